@@ -1,0 +1,124 @@
+"""GitLab releases, and which one may follow which."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Literal, NamedTuple
+
+from moorings.errors import Refusal
+
+Edition = Literal["ce", "ee"]
+
+
+class Version(NamedTuple):
+    major: int
+    minor: int
+    patch: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Version":
+        if not re.fullmatch(r"(0|[1-9][0-9]{0,2})(\.(0|[1-9][0-9]{0,2})){2}", text):
+            raise Refusal(
+                f"{text!r} is not an exact GitLab version. Give all three numbers and nothing "
+                "else, such as 18.11.11: a floating tag could upgrade the data unasked."
+            )
+        return cls(*map(int, text.split(".")))
+
+    @property
+    def series(self) -> tuple[int, int]:
+        return self.major, self.minor
+
+    def __str__(self) -> str:
+        return f"{self.major}.{self.minor}.{self.patch}"
+
+
+@dataclass(frozen=True)
+class Release:
+    version: Version
+    edition: Edition
+
+    @classmethod
+    def parse(cls, text: str) -> "Release":
+        """Read the form that `str` writes, such as `18.11.7-ce`."""
+        version, _, edition = text.partition("-")
+        if edition not in ("ce", "ee"):
+            raise Refusal(f"{text!r} is not a GitLab release, such as 18.11.7-ce.")
+        return cls(Version.parse(version), "ce" if edition == "ce" else "ee")
+
+    @property
+    def image(self) -> str:
+        return f"gitlab/gitlab-{self.edition}:{self}.0"
+
+    def __str__(self) -> str:
+        return f"{self.version}-{self.edition}"
+
+
+# Each stop at its last known patch. Stops that GitLab calls conditional are included, since
+# nothing outside the database can tell whether their condition holds.
+_PUBLISHED_STOPS = """
+    14.0.12 14.3.6 14.9.5 14.10.5
+    15.0.5 15.1.6 15.4.6 15.11.13
+    16.0.10 16.1.8 16.2.11 16.3.9 16.7.10 16.11.10
+    17.1.8 17.3.7 17.5.5 17.8.7 17.11.7
+    18.2.8 18.5.7 18.8.11 18.11.11
+    19.2.4
+"""
+_SCHEDULED_MINORS = (2, 5, 8, 11)
+
+OLDEST_SUPPORTED = Version(14, 0, 0)
+
+
+def _stops() -> Iterator[Version]:
+    """Every required stop, in order. Past the published ones, GitLab's schedule gives them."""
+    published = [Version.parse(stop) for stop in _PUBLISHED_STOPS.split()]
+    yield from published
+    for major in count(published[-1].major):
+        scheduled = (Version(major, minor, 0) for minor in _SCHEDULED_MINORS)
+        yield from (stop for stop in scheduled if stop > published[-1])
+
+
+def is_stop(version: Version) -> bool:
+    return next(stop for stop in _stops() if stop.series >= version.series).series == version.series
+
+
+def oldest_series_for(target: Version) -> tuple[int, int]:
+    """The oldest `major.minor` whose data `target` can open.
+
+    Hosts check this at boot. It leaves patch numbers out, so that a newer table of stops changes
+    no one's boot data.
+    """
+    oldest = OLDEST_SUPPORTED.series
+    for stop in _stops():
+        if stop.series >= target.series:
+            break
+        oldest = stop.series
+    return oldest
+
+
+def upgrade_problem(current: Release, target: Release) -> str | None:
+    """Why data written by `current` must not be opened by `target`, if there is a reason."""
+    stop = next(stop for stop in _stops() if stop > current.version)
+    furthest = str(stop) if stop.patch else f"the newest {stop.major}.{stop.minor} patch"
+    if target.version < current.version:
+        return (
+            f"{target.version} is a downgrade: the data is at {current.version}, and GitLab cannot "
+            f"open newer data. Keep {current.version}, or go forward as far as {furthest}. "
+            "To go back, restore a snapshot together with its own version."
+        )
+    if target.version.series > stop.series:
+        return (
+            f"going from {current.version} to {target.version} skips a required upgrade stop. "
+            f"The next allowed version is {furthest}: deploy that first."
+        )
+    if (current.edition, target.edition) == ("ee", "ce"):
+        return (
+            "the data belongs to the Enterprise Edition, which the Community Edition cannot open. "
+            "Keep the edition ee: it runs without a licence."
+        )
+    if current.edition != target.edition and current.version != target.version:
+        return (
+            "GitLab changes edition only between equal versions. "
+            f"Deploy {current.version} with the edition ee first."
+        )
+    return None
