@@ -1,0 +1,165 @@
+"""Settings as `gitlab.rb` statements. Values become Ruby literals, never code."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import pairwise
+
+from moorings.errors import Refusal
+
+KeyPath = tuple[str, ...]
+
+# GitLab does not start if the file names a section that it lacks, and by then the old host is gone.
+_SECTIONS = """
+    actioncable alertmanager bootstrap consul crond geo_logcursor geo_postgresql geo_secondary
+    git_data_dirs gitaly gitaly_client gitlab_backup_cli gitlab_ci gitlab_exporter gitlab_kas
+    gitlab_kas_nginx gitlab_pages gitlab_rails gitlab_shell gitlab_sshd gitlab_workhorse grafana
+    high_availability letsencrypt logging logrotate mailroom manage_accounts
+    manage_storage_directories mattermost mattermost_nginx nginx node_exporter oak package
+    pages_nginx patroni pgbouncer pgbouncer_exporter postgres_exporter postgresql praefect
+    prometheus prometheus_monitoring puma redis redis_exporter registry registry_nginx
+    remote_syslog sentinel sidekiq spamcheck storage_check user web_server
+"""
+_CALLS = """
+    external_url gitlab_kas_external_url mattermost_external_url pages_external_url
+    registry_external_url roles runtime_dir
+"""
+SECTIONS = frozenset(_SECTIONS.split())
+CALLS = frozenset(_CALLS.split())
+
+
+@dataclass(frozen=True)
+class FileContent:
+    """A value that GitLab reads from a file, less the newline that ends it."""
+
+    path: str
+
+
+def flatten(settings: Mapping[str, object]) -> dict[KeyPath, object]:
+    """One entry for each value that is not a map, whether its key was dotted or nested.
+
+    Only the outermost keys are split at dots, so a nested key can be a host name.
+    """
+    leaves = [
+        leaf for key, value in settings.items() for leaf in _leaves(tuple(key.split(".")), value)
+    ]
+    leaves.sort(key=lambda leaf: leaf[0])
+    for path, _ in leaves:
+        _check_key(path)
+    for (first, _), (second, _) in pairwise(leaves):
+        if overlap(first, second):
+            raise _set_twice(first)
+    return dict(leaves)
+
+
+def overlap(first: KeyPath, second: KeyPath) -> bool:
+    """Whether setting one would overwrite all or part of the other."""
+    return all(ours == theirs for ours, theirs in zip(first, second, strict=False))
+
+
+def render(values: Mapping[KeyPath, object], secrets: Mapping[KeyPath, FileContent]) -> str:
+    """A secret may add a key to a map within a list, as `providers.0.app_secret` does."""
+    statements = [_statement(path, values[path]) for path in sorted(values)]
+    statements += [_statement(_locate(path, values), secrets[path]) for path in sorted(secrets)]
+    return "".join(f"{statement}\n" for statement in statements)
+
+
+def _leaves(path: KeyPath, value: object) -> Iterator[tuple[KeyPath, object]]:
+    is_empty_setting = not value and len(path) > 1
+    if isinstance(value, Mapping) and not is_empty_setting:
+        for key, child in value.items():
+            yield from _leaves((*path, str(key)), child)
+    else:
+        yield path, value
+
+
+def _check_key(path: KeyPath) -> None:
+    head, key = path[0], ".".join(path)
+    if head in CALLS:
+        if len(path) > 1:
+            raise Refusal(f"gitlab.rb has no {key!r}: give {head} a value of its own.")
+    elif head not in SECTIONS:
+        nearest = get_close_matches(head, sorted(SECTIONS | CALLS), n=1)
+        fix = f"Did you mean {nearest[0]}?" if nearest else "Keys look like gitlab_rails.time_zone."
+        raise Refusal(f"gitlab.rb has no section {head!r} that Moorings knows. {fix}")
+    elif len(path) == 1 or not all(path) or not re.fullmatch(r"[A-Za-z0-9_-]+", path[1]):
+        raise Refusal(f"{key!r} names no gitlab.rb setting. Write it as {head}.some_setting.")
+
+
+def _set_twice(path: KeyPath) -> Refusal:
+    return Refusal(f"the gitlab.rb setting {'.'.join(path)} is given twice. Keep one.")
+
+
+def _locate(path: KeyPath, values: Mapping[KeyPath, object]) -> Sequence[str | int]:
+    """Where a secret goes, with positions in lists as numbers."""
+    parent = next((known for known in values if overlap(known, path)), None)
+    if parent is None:
+        return path
+    steps: list[str | int] = [*parent]
+    node = values[parent]
+    for depth, step in enumerate(path[len(parent) :], start=len(parent) + 1):
+        if isinstance(node, list | tuple) and step in map(str, range(len(node))):
+            steps.append(int(step))
+            node = node[int(step)]
+        elif isinstance(node, Mapping) and step in node:
+            steps.append(step)
+            node = node[step]
+        elif isinstance(node, Mapping):
+            return [*steps, step, *path[depth:]]
+        else:
+            raise Refusal(
+                f"the secret {'.'.join(path)} has no place in the value of {'.'.join(parent)}. "
+                "Point it at a new key of a map, counting list entries from 0."
+            )
+    raise _set_twice(path)
+
+
+def _statement(path: Sequence[str | int], value: object) -> str:
+    head, *keys = path
+    try:
+        subscripts = "".join(f"[{_literal(key)}]" for key in keys)
+        return f"{head}{subscripts} = {_literal(value)}" if keys else f"{head}({_literal(value)})"
+    except ValueError as error:
+        raise Refusal(
+            f"the gitlab.rb setting {'.'.join(map(str, path))!r} holds {error}. "
+            "Use text, finite numbers, booleans, null, lists and maps."
+        ) from None
+
+
+def _literal(value: object) -> str:
+    match value:
+        case None:
+            return "nil"
+        case bool():
+            return "true" if value else "false"
+        case int():
+            return str(value)
+        case float() if math.isfinite(value):
+            # Pulumi carries every number as a float, and port 587.0 is no port.
+            return str(int(value)) if value.is_integer() else repr(value)
+        case str():
+            return _string(value)
+        case FileContent(path):
+            return f"File.read({_string(path)}, encoding: 'UTF-8').delete_suffix(\"\\n\")"
+        case list() | tuple():
+            return f"[{', '.join(map(_literal, value))}]"
+        case Mapping():
+            pairs = sorted(f"{_string(str(key))} => {_literal(value[key])}" for key in value)
+            return "{" + ", ".join(pairs) + "}"
+    raise ValueError(repr(value))
+
+
+def _string(text: str) -> str:
+    if re.search(r"[\ud800-\udfff]", text):
+        raise ValueError("bytes that are not UTF-8")
+    if re.fullmatch(r"[ -~]*", text):
+        return "'" + re.sub(r"['\\]", r"\\\g<0>", text) + "'"
+    return '"' + re.sub(r'[^ -~]|["#\\]', lambda match: _escape(match[0]), text) + '"'
+
+
+def _escape(character: str) -> str:
+    if character in '"#\\':
+        return f"\\{character}"
+    return r"\n" if character == "\n" else f"\\u{{{ord(character):x}}}"
