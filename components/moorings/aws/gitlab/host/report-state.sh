@@ -8,8 +8,9 @@ state=$(<"$RUN/verdict")
 
 in_gitlab() { timeout 30 docker exec gitlab "$@" 2>/dev/null; }
 
-# Status 3 is finished, and 6 is finalized.
-if [[ $state == starting ]] && in_gitlab gitlab-healthcheck --fail >/dev/null &&
+# Rails answers only after an upgrade has queued its migrations. The image's own health check will
+# not do: it passes before that. Status 3 is finished, and 6 is finalized.
+if [[ $state == starting ]] && in_gitlab curl -fso /dev/null localhost/help &&
   pending=$(in_gitlab gitlab-psql -Atc \
     'SELECT count(*) FROM batched_background_migrations WHERE status NOT IN (3, 6)'); then
   [[ $pending == 0 ]] && state=ready || state=migrating
