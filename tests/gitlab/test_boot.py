@@ -1,0 +1,133 @@
+"""What the boot data says. The files named test_boot_* cover what it does."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from moorings.aws.gitlab.boot import render_user_data
+from moorings.errors import Refusal
+from support.boot_checks import shellcheck, unpack
+from support.gitlab_host import boot_settings, user_data
+
+KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5"
+
+
+def gitlab_rb(*args, **changes):
+    files = yaml.safe_load(user_data(*args, **changes))["write_files"]
+    return next(file["content"] for file in files if file["path"].endswith(".rb")).splitlines()
+
+
+def test_users_keep_a_third_of_the_room():
+    assert len(user_data(registry_domain="registry.example.com").encode()) < 11_000
+
+
+def test_rendered_scripts_pass_shellcheck(tmp_path):
+    scripts = [path for path in unpack(user_data(), tmp_path) if os.access(path, os.X_OK)]
+    verdict = shellcheck(scripts)
+    assert (verdict.returncode, verdict.stdout) == (0, "")
+
+
+def test_every_process_renders_the_same_bytes():
+    changes = {
+        "admin_ssh_keys": [f"{KEY} {name}" for name in ("ada", "Zo\u00eb", "bo")],
+        "gitlab_rb": {"puma.b": 1, "puma.a": [{"y": 1, "x": 2}]},
+        "gitlab_rb_secrets": {"redis.b": "/b", "redis.a": "/a"},
+    }
+    program = f"from support.gitlab_host import *; print(end=user_data(**{changes!a}))"
+    for seed, locale in (("1", "C"), ("2", "C.UTF-8")):
+        path = os.pathsep.join(sys.path)
+        environment = {"PYTHONHASHSEED": seed, "LC_ALL": locale, "PYTHONPATH": path}
+        rendered = subprocess.check_output([sys.executable, "-c", program], env=environment)
+        assert rendered == user_data(**changes).encode()
+
+
+def test_reordering_settings_replaces_no_host():
+    def rendered(order):
+        return user_data(
+            admin_ssh_keys=[f"{KEY} {number}\n" for number in order],
+            trusted_proxies=[f"10.0.{number}.0/24" for number in order],
+            gitlab_rb_secrets={f"redis.key{number}": f"/name{number}" for number in order},
+        )
+
+    assert rendered([1, 2]) == rendered([2, 1])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"release": "18.11.11-ce"},
+        {"release": "18.11.7-ee"},
+        {"region": "us-gov-west-1"},
+        {"domain": "code.example.com"},
+        {"ssh_domain": "git.example.com"},
+        {"registry_domain": "registry.example.com"},
+        {"admin_ssh_keys": [KEY]},
+        {"trusted_proxies": []},
+        {"gitlab_rb": {"gitlab_rails.time_zone": "UTC"}},
+        {"gitlab_rb_secrets": {"gitlab_rails.smtp_password": "/smtp"}},
+        {"may_format": False},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_every_setting_reaches_the_host(change):
+    assert user_data(**change) != user_data()
+
+
+@pytest.mark.parametrize(
+    ("release", "sites"),
+    [
+        ("19.1.3-ce", ["nginx", "registry_nginx"]),
+        ("19.2.0-ce", ["gitlab_rails['nginx']", "registry['nginx']"]),
+    ],
+)
+def test_both_sites_listen_on_plain_http_in_the_words_of_their_release(release, sites):
+    statements = gitlab_rb(release, registry_domain="registry.example.com")
+    assert "external_url('https://gitlab.example.com')" in statements
+    assert "registry_external_url('https://registry.example.com')" in statements
+    for site in sites:
+        assert f"{site}['listen_port'] = 80" in statements
+        assert f"{site}['listen_https'] = false" in statements
+        assert f"{site}['real_ip_trusted_addresses'] = ['10.0.0.0/24', '10.0.1.0/24']" in statements
+
+
+def test_users_can_add_to_a_section_that_moorings_also_sets():
+    statements = gitlab_rb(gitlab_rb={"nginx": {"client_max_body_size": "1g"}})
+    assert {"nginx['client_max_body_size'] = '1g'", "nginx['listen_port'] = 80"} <= {*statements}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"region": "Ireland"}, "not an AWS region"),
+        ({"domain": "https://gitlab.example.com"}, "not a host name"),
+        ({"domain": "gitlab.example.com\n"}, "not a host name"),
+        ({"ssh_domain": "a..b"}, "not a host name"),
+        ({"registry_domain": ""}, "not a host name"),
+        ({"registry_domain": "GitLab.example.com"}, "a host name of its own"),
+        ({"admin_ssh_keys": [KEY, f"{KEY}\n{KEY}"]}, "key 2 is not a public key"),
+        ({"trusted_proxies": ["10.0.0.1/24"]}, "not a CIDR"),
+        ({"gitlab_rb": {"external_url": "https://x"}}, "Set the server's domain"),
+        ({"gitlab_rb": {"nginx": {"listen_port": 81}}}, "Moorings sets nginx.listen_port"),
+        ({"gitlab_rb": {"registry.nginx": None}}, "Moorings sets registry.nginx"),
+        ({"gitlab_rb": {"puma.workers": float("inf")}}, "finite numbers"),
+        ({"gitlab_rb_secrets": {"letsencrypt.enable": "/a"}}, "Moorings sets letsencrypt"),
+        ({"gitlab_rb_secrets": {"redis.password": "two words"}}, "name of an SSM parameter"),
+    ],
+)
+def test_bad_settings_are_refused_before_there_is_a_volume(change, message):
+    with pytest.raises(Refusal, match=message):
+        boot_settings(**change)
+
+
+def test_a_refusal_lists_every_problem_and_repeats_no_secret():
+    with pytest.raises(Refusal, match=r"(?s)admin SSH key 1.*redis\.password") as refusal:
+        boot_settings(admin_ssh_keys=["hush!"], gitlab_rb_secrets={"redis.password": "hush!"})
+    assert "hush" not in str(refusal.value)
+
+
+def test_a_bad_volume_id_is_refused():
+    with pytest.raises(Refusal, match="not an EBS volume id"):
+        render_user_data(boot_settings(), "vol-*")

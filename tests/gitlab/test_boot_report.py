@@ -1,0 +1,83 @@
+"""What the host tells EC2, CloudWatch and its successor."""
+
+import re
+
+import pytest
+
+from support.gitlab_host import Host, aws_account
+
+
+@pytest.fixture
+def host(tmp_path):
+    return Host(tmp_path)
+
+
+@pytest.fixture
+def running(host):
+    host.pretend_mounted()
+    host.pretend("pending-migrations", "0\n")
+    assert host.run("run-gitlab").returncode == 0
+    return host
+
+
+def report(host):
+    result = host.run("report-state")
+    assert result.returncode == 0, result.stdout
+    return host.report
+
+
+def metrics(host):
+    assert host.run("report-metrics").returncode == 0
+    call = host.calls("aws cloudwatch put-metric-data --namespace Moorings/GitLab")[-1]
+    dimension = re.escape("Dimensions=[{Name=Domain,Value=gitlab.example.com}]")
+    found = re.findall(rf"MetricName=(\w+),Value=(\d+),Unit=Percent,{dimension}", call)
+    return {name: int(value) for name, value in found}
+
+
+def test_a_volume_that_is_not_mounted_is_not_tagged(running):
+    (running.state / "mounted-gitlab").unlink()
+    assert report(running) is None
+
+
+def test_nor_is_one_whose_version_is_still_unchecked(host):
+    host.pretend_mounted()
+    assert report(host) is None
+
+
+def test_the_tag_follows_gitlab(running):
+    running.pretend("not-answering")
+    assert report(running) == "18.11.7-ce starting"
+    (running.state / "not-answering").unlink()
+    running.pretend("pending-migrations", "3\n")
+    assert report(running) == "18.11.7-ce migrating"
+    running.pretend("pending-migrations", "0\n")
+    assert report(running) == "18.11.7-ce ready"
+    (running.state / "pending-migrations").unlink()
+    assert report(running) == "18.11.7-ce starting"
+
+
+def test_the_tag_is_written_only_when_it_differs(running):
+    report(running)
+    report(running)
+    assert len(running.calls("aws ec2 create-tags")) == 1
+    running.pretend("aws.json", aws_account())
+    assert report(running) == "18.11.7-ce ready"
+
+
+def test_the_volume_remembers_pending_migrations_through_outages(running):
+    running.pretend("pending-migrations", "3\n")
+    running.pretend("offline")
+    running.run("report-state")
+    running.pretend("not-answering")
+    running.run("report-state")
+    assert (running.data / "moorings-report").read_text() == "18.11.7-ce migrating\n"
+
+
+def test_metrics_are_percentages_by_domain(running):
+    found = metrics(running)
+    assert found.keys() == {"RootDiskUsedPercent", "DataDiskUsedPercent", "CpuUsedPercent"}
+    assert all(value <= 100 for value in found.values())
+
+
+def test_the_root_disk_does_not_stand_in_for_the_data_disk(host):
+    assert metrics(host).keys() == {"RootDiskUsedPercent", "CpuUsedPercent"}

@@ -1,0 +1,118 @@
+"""When GitLab starts, and with what."""
+
+import pytest
+
+from support.gitlab_host import REFUSED, Host, aws_account
+
+VERSION = "data/gitlab-rails/VERSION"
+RECORD = "moorings-report"
+
+
+def started(host):
+    return [call.split()[-1] for call in host.calls("docker run -d")]
+
+
+@pytest.mark.parametrize(
+    ("data", "record", "release"),
+    [
+        (None, None, "18.11.7-ce"),
+        ("", None, "18.11.7-ce"),
+        ("18.11.7", "18.11.7-ce migrating", "18.11.7-ce"),
+        ("18.11.7", "18.11.7-ce migrating", "18.11.11-ce"),
+        ("18.11.11\n", "18.11.11-ce ready", "19.2.4-ce"),
+        ("18.9.1", "18.9.1-ce migrating", "18.11.7-ce"),
+        ("18.8.11", None, "18.11.7-ce"),
+        ("19.2.4", "18.11.11-ce migrating", "19.2.4-ce"),
+        ("18.11.7", None, "18.11.7-ee"),
+        ("18.11.7-ee", None, "18.11.11-ee"),
+    ],
+)
+def test_a_release_that_can_open_the_data_starts(tmp_path, data, record, release):
+    host = Host(tmp_path, release)
+    files = {VERSION: data, RECORD: record}
+    host.pretend_mounted({name: text for name, text in files.items() if text is not None})
+    result = host.run("run-gitlab")
+    assert result.returncode == 0, result.stdout
+    assert started(host) == [f"gitlab/gitlab-{release[-2:]}:{release}.0"]
+
+
+@pytest.mark.parametrize(
+    ("data", "state", "release", "advice"),
+    [
+        ("18.11.11", "ready", "18.11.7-ce", "deploy that version"),
+        ("18.10.0", "ready", "18.9.5-ce", "deploy that version"),
+        ("18.5.7", "ready", "18.11.7-ce", "each upgrade stop up to 18.8"),
+        ("18.10.3", "ready", "19.0.0-ce", "each upgrade stop up to 18.11"),
+        ("18.11.7-ee", "ready", "18.11.7-ce", "keep the edition ee"),
+        ("18.11.11", "migrating", "19.2.4-ce", "background migrations"),
+        ("", "ready", "18.11.7-ce", "mend"),
+        ("nightly", "ready", "18.11.7-ce", "mend"),
+    ],
+)
+def test_any_other_is_refused_and_says_so(tmp_path, data, state, release, advice):
+    host = Host(tmp_path, release)
+    host.pretend_mounted({VERSION: data, RECORD: f"{data}-ce {state}\n"})
+    result = host.run("run-gitlab")
+    assert result.returncode == REFUSED
+    assert advice in result.stdout
+    assert started(host) == []
+    assert (host.data / VERSION).read_text() == data
+    host.run("report-state")
+    assert host.report == f"{release} refused"
+
+
+def test_gitlab_does_not_start_without_its_volume(tmp_path):
+    host = Host(tmp_path)
+    host.disk.write_bytes(b"someone's data " * 300_000)
+    assert host.run("run-gitlab").returncode == REFUSED
+    assert started(host) == []
+    assert not host.data.exists()
+
+
+def test_downloads_are_retried_and_then_never_needed_again(tmp_path):
+    host = Host(tmp_path)
+    host.pretend_mounted()
+    host.pretend("offline")
+    assert host.run("run-gitlab").returncode not in (0, REFUSED)
+    (host.state / "offline").unlink()
+    assert host.run("run-gitlab").returncode == 0
+    host.pretend("offline")
+    assert host.run("run-gitlab").returncode == 0
+    assert len(started(host)) == 2
+    assert host.calls("docker run -d")[0].count("--restart") == 0
+
+
+def test_declared_settings_load_after_the_volumes_own(tmp_path):
+    host = Host(tmp_path)
+    host.pretend_mounted({"config/gitlab.rb": "external_url 'http://old'\n"})
+    host.run("run-gitlab")
+    config = host.run_dir / "config"
+    assert (config / "loader.rb").read_text().splitlines() == [
+        'from_file "/etc/gitlab/gitlab.rb"',
+        'from_file "/etc/moorings/gitlab.rb"',
+    ]
+    assert "external_url('https://gitlab.example.com')" in (config / "gitlab.rb").read_text()
+    assert f"src={config}/loader.rb,dst=/assets/gitlab.rb" in host.calls("docker run -d")[0]
+    assert f"src={config},dst=/etc/moorings" in host.calls("docker run -d")[0]
+    assert (host.data / "config/gitlab.rb").read_text() == "external_url 'http://old'\n"
+
+
+def test_each_start_reads_the_secrets_into_private_files(tmp_path):
+    host = Host(tmp_path, gitlab_rb_secrets={"redis.password": "/a", "gitlab_rails.token": "/z"})
+    host.pretend_mounted()
+    config = host.run_dir / "config"
+    for password in ("swordfish", "sword'fish\n$2"):
+        host.pretend("aws.json", aws_account({"/a": password, "/z": "token"}))
+        result = host.run("run-gitlab")
+        assert (config / "secret-1").read_text() == f"{password}\n"
+        assert "sword" not in result.stdout + "".join(host.calls(""))
+    declared = (config / "gitlab.rb").read_text()
+    assert "redis['password'] = File.read('/etc/moorings/secret-1'" in declared
+    assert {path.stat().st_mode & 0o077 for path in (config, *config.iterdir())} == {0}
+
+
+def test_a_missing_secret_delays_the_start(tmp_path):
+    host = Host(tmp_path, gitlab_rb_secrets={"redis.password": "/missing"})
+    host.pretend_mounted()
+    assert host.run("run-gitlab").returncode not in (0, REFUSED)
+    assert started(host) == []

@@ -1,0 +1,32 @@
+"""Checks that hold for any host's boot data."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from support.guest_image import run_in_guest_root
+
+
+def unpack(user_data: str, root: Path) -> list[Path]:
+    """Write the files of `user_data` under `root`, as cloud-init would under `/`."""
+    written = []
+    for entry in yaml.safe_load(user_data)["write_files"]:
+        path = root / entry["path"].lstrip("/")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(entry["content"], encoding="utf-8")
+        path.chmod(int(entry.get("permissions", "644"), 8))
+        written.append(path)
+    return written
+
+
+def shellcheck(scripts: list[Path]) -> subprocess.CompletedProcess[str]:
+    program = Path(sys.executable).with_name("shellcheck")
+    options = ["--external-sources", "--check-sourced", "--source-path=SCRIPTDIR"]
+    return subprocess.run([program, *options, *scripts], capture_output=True, text=True)
+
+
+def check_schema(user_data: str) -> subprocess.CompletedProcess[str]:
+    """cloud-init's own verdict. Needs root."""
+    return run_in_guest_root(["cloud-init", "schema", "--config-file"], user_data)

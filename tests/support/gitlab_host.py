@@ -1,0 +1,124 @@
+"""A GitLab host's rendered scripts, run without root against stand-ins and an image file."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from moorings.aws.gitlab.boot import BootSettings, render_user_data
+from moorings.aws.gitlab.versions import Release
+from moorings.cloud_config import env_file
+from support.boot_checks import unpack
+
+STAND_INS = Path(__file__).with_name("stand_ins")
+VOLUME_ID = "vol-0123456789abcdef0"
+SERIAL = VOLUME_ID.replace("-", "")
+REFUSED = 78
+
+_PRIVILEGED = "blockdev findmnt mount mountpoint resize2fs sleep systemctl umount xfs_growfs"
+_PATH = os.pathsep.join([str(Path(sys.executable).parent), "/usr/sbin:/usr/bin:/sbin:/bin"])
+
+
+def boot_settings(release: str = "18.11.7-ce", **changes: Any) -> BootSettings:
+    usual = {
+        "region": "eu-west-1",
+        "domain": "gitlab.example.com",
+        "ssh_domain": "ssh.gitlab.example.com",
+        "trusted_proxies": ["10.0.0.0/24", "10.0.1.0/24"],
+        "may_format": True,
+    }
+    return BootSettings(release=Release.parse(release), **usual | changes)
+
+
+def user_data(release: str = "18.11.7-ce", **changes: Any) -> str:
+    return render_user_data(boot_settings(release, **changes), VOLUME_ID)
+
+
+def aws_account(parameters: dict[str, str] | None = None, **volume: Any) -> str:
+    """What the stand-in for `aws` knows. The volume is new and encrypted unless told otherwise."""
+    new = {"VolumeId": VOLUME_ID, "Encrypted": True, "SnapshotId": ""}
+    return json.dumps({"volume": new | volume, "parameters": parameters or {}})
+
+
+def disk_tool(*command: str | Path) -> str:
+    return subprocess.run(
+        command, env={"PATH": _PATH}, check=True, capture_output=True, text=True
+    ).stdout.strip()
+
+
+class Host:
+    def __init__(self, root: Path, release: str = "18.11.7-ce", **changes: Any) -> None:
+        self.scripts = root / "opt/moorings"
+        self.data = root / "gitlab"
+        self.run_dir = root / "run"
+        self.state = root / "stand-ins"
+        self.disk = root / f"disks/nvme-Amazon_Elastic_Block_Store_{SERIAL}"
+        self._bin = root / "bin"
+        for directory in (self.run_dir, self.state, self.disk.parent, self._bin):
+            directory.mkdir()
+
+        unpack(user_data(release, **changes), root)
+        places = {"DATA": self.data, "DISKS": self.disk.parent, "RUN": self.run_dir}
+        with (self.scripts / "settings.env").open("a") as settings:
+            settings.write(env_file({name: str(path) for name, path in places.items()}))
+
+        for name in ("aws", "dnf", "docker"):
+            (self._bin / name).symlink_to(STAND_INS / name)
+        for name in _PRIVILEGED.split():
+            (self._bin / name).symlink_to(STAND_INS / "privileged")
+        for name, content in {"aws.json": aws_account(), "calls": "", "exits-at-once": ""}.items():
+            self.pretend(name, content)
+
+    def pretend(self, name: str, content: str = "") -> None:
+        """Set one of the files that the stand-ins act on."""
+        (self.state / name).write_text(content)
+
+    def replace_command(self, name: str, script: str) -> Path:
+        command = self._bin / name
+        command.write_text(f"#!/bin/bash\nPATH={_PATH}\n{script}\n")
+        command.chmod(0o755)
+        return command
+
+    def pretend_mounted(self, files: dict[str, str] | None = None, kind: str = "ext4") -> None:
+        self.pretend("mounted-gitlab", f"{self.disk} {kind}\n")
+        self.data.mkdir()
+        for name, content in (files or {}).items():
+            (self.data / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.data / name).write_text(content)
+
+    def start(self, script: str) -> subprocess.Popen[str]:
+        return subprocess.Popen(
+            [self.scripts / f"{script}.sh"],
+            env={
+                "PATH": f"{self._bin}{os.pathsep}{_PATH}",
+                "STAND_INS": str(self.state),
+                "UNITS": str(self.state),
+            },
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def run(self, script: str) -> subprocess.CompletedProcess[str]:
+        with self.start(script) as process:
+            try:
+                output, _ = process.communicate(timeout=60)
+            finally:
+                process.kill()
+        return subprocess.CompletedProcess(script, process.returncode, output)
+
+    def calls(self, prefix: str) -> list[str]:
+        lines = (self.state / "calls").read_text().splitlines()
+        return [line for line in lines if line.startswith(prefix)]
+
+    @property
+    def is_mounted(self) -> bool:
+        return (self.state / "mounted-gitlab").exists()
+
+    @property
+    def report(self) -> str | None:
+        tags = json.loads((self.state / "aws.json").read_text())["volume"].get("Tags", [])
+        return {tag["Key"]: tag["Value"] for tag in tags}.get("moorings-report")
