@@ -1,0 +1,127 @@
+"""The GitLab host under real cloud-init, systemd, udev and filesystems."""
+
+import hashlib
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import jmespath
+import pytest
+
+from support.gitlab_host import REFUSED, SERIAL, STAND_INS, aws_account, user_data
+from support.vm import Machine, booted, build_image
+
+pytestmark = pytest.mark.boot
+
+MIB = 1 << 20
+STATE = "/var/lib/stand-ins"
+ADMIN_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f ada"
+
+
+@pytest.fixture(scope="module")
+def image(tmp_path_factory):
+    state = tmp_path_factory.mktemp("stand-ins")
+    (state / "aws.json").write_text(aws_account({"/gitlab/smtp": "swordfish"}))
+    (state / "pending-migrations").write_text("0\n")
+    additions = {f"/usr/local/bin/{name}": STAND_INS / name for name in ("aws", "dnf", "docker")}
+    additions["/usr/lib/python3/dist-packages/jmespath"] = Path(jmespath.__file__).parent
+    additions[STATE] = state
+    return build_image(tmp_path_factory.mktemp("image"), additions)
+
+
+def empty_disk(path: Path, mib: int) -> Path:
+    path.touch()
+    os.truncate(path, mib * MIB)
+    return path
+
+
+def digest(disk: Path) -> str:
+    with disk.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def running_image(host: Machine) -> str:
+    host.wait_until(f"test -s {STATE}/running")
+    return host.run(f"cat {STATE}/running")
+
+
+def report(host: Machine) -> list[str]:
+    volume = json.loads(host.run(f"cat {STATE}/aws.json"))["volume"]
+    return [tag["Value"] for tag in volume.get("Tags", [])]
+
+
+def wait_for_report(host: Machine, value: str) -> None:
+    host.wait_until(f"grep -qF '{value}' {STATE}/aws.json")
+
+
+def test_a_blank_volume_is_formatted_and_a_newer_host_takes_its_data_over(image, tmp_path):
+    volume = empty_disk(tmp_path / "volume.img", 512)
+    other = empty_disk(tmp_path / "other.img", 64)
+    untouched = digest(other)
+
+    with booted(image, user_data("18.11.7-ce", admin_ssh_keys=[ADMIN_KEY]), tmp_path / "1") as host:
+        host.attach(other, "vol0aaaaaaaaaaaaaaaa")
+        assert "status: done" in host.run("cloud-init status --wait --long")
+        assert host.run("cat ~ec2-user/.ssh/authorized_keys") == ADMIN_KEY
+        host.wait_until("journalctl -u gitlab | grep -q 'Waiting for vol-'")
+        host.run("systemctl start gitlab-upkeep")
+        assert "docker run" not in host.run(f"cat {STATE}/calls")
+        assert report(host) == []
+
+        host.attach(volume, SERIAL)
+        assert running_image(host) == "gitlab/gitlab-ce:18.11.7-ce.0"
+        assert host.run("findmnt -no FSTYPE,LABEL /mnt/gitlab").split() == [
+            "ext4",
+            "moorings-gitlab",
+        ]
+        host.write("/mnt/gitlab/data/project", "our work")
+        wait_for_report(host, "18.11.7-ce ready")
+        host.power_off()
+
+    empty_disk(volume, 1024)
+    secrets = {"gitlab_rails.smtp_password": "/gitlab/smtp"}
+    with booted(image, user_data("18.11.11-ce", gitlab_rb_secrets=secrets), tmp_path / "2") as host:
+        host.attach(volume, SERIAL)
+        assert running_image(host) == "gitlab/gitlab-ce:18.11.11-ce.0"
+        assert host.run("cat /mnt/gitlab/data/project") == "our work"
+        assert "stopped-cleanly" in host.run("ls /mnt/gitlab/data/gitlab-rails")
+        assert "swordfish" not in host.run("journalctl -u gitlab")
+        wait_for_report(host, "18.11.11-ce ready")
+        host.run("systemctl start gitlab-upkeep")
+        assert int(host.run("df -m --output=size /mnt/gitlab | tail -1")) > 900
+
+        host.reboot()
+        assert running_image(host) == "gitlab/gitlab-ce:18.11.11-ce.0"
+        assert host.run("cat /mnt/gitlab/data/project /run/moorings/config/secret-0") == (
+            "our work\nswordfish"
+        )
+        assert host.run("systemctl is-active gitlab-upkeep.timer") == "active"
+    assert digest(other) == untouched
+
+
+def test_a_foreign_volume_is_left_alone_until_it_holds_gitlab_data(image, tmp_path):
+    volume = empty_disk(tmp_path / "volume.img", 320)
+    subprocess.run(["mkfs.xfs", "-q", volume], check=True)
+    untouched = digest(volume)
+
+    with booted(image, user_data(may_format=True), tmp_path / "console") as host:
+        host.write(f"{STATE}/offline", "")
+        host.attach(volume, SERIAL)
+        host.wait_until(f"grep -q ^dnf {STATE}/calls")
+        host.run(f"rm {STATE}/offline")
+
+        host.wait_until("systemctl is-failed -q gitlab")
+        host.run("systemctl start gitlab-upkeep && sync")
+        assert host.run("systemctl show gitlab -P ExecMainStatus") == str(REFUSED)
+        assert int(host.run("systemctl show gitlab -P NRestarts")) >= 1
+        assert "holds no GitLab data" in host.run("journalctl -u gitlab")
+        assert "docker run" not in host.run(f"cat {STATE}/calls")
+        assert report(host) == []
+        assert digest(volume) == untouched
+
+        host.run(f"mount /dev/disk/by-id/nvme-*_{SERIAL} /srv && mkdir /srv/config")
+        host.write("/srv/data/gitlab-rails/VERSION", "18.8.11")
+        host.run("umount /srv && systemctl restart gitlab")
+        assert running_image(host) == "gitlab/gitlab-ce:18.11.7-ce.0"
+        assert host.run("findmnt -no FSTYPE /mnt/gitlab") == "xfs"

@@ -1,0 +1,58 @@
+"""The real readers' verdicts on what we render: cloud-init's schema, and Ruby."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from moorings.aws.gitlab import gitlab_rb
+from support.boot_checks import check_schema
+from support.gitlab_host import user_data
+from support.guest_image import run_in_guest_root
+
+pytestmark = pytest.mark.boot
+
+texts = st.text() | st.text("'\"\\#{}$@\n\u00e9")
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(-1e9, 1e9) | texts,
+    lambda values: st.lists(values) | st.dictionaries(texts, values),
+    max_leaves=10,
+)
+
+
+def evaluate(statements):
+    program = "puma = {}; eval File.read(ARGV[0]); puts JSON.generate(puma, ascii_only: true)"
+    ruby = run_in_guest_root(["ruby", "-rjson", "-e", program], statements)
+    assert ruby.returncode == 0, ruby.stderr
+    return json.loads(ruby.stdout)
+
+
+def test_boot_data_passes_the_schema():
+    verdict = check_schema(
+        user_data(
+            registry_domain="registry.example.com",
+            admin_ssh_keys=["ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 Zo\u00eb"],
+            gitlab_rb={"gitlab_rails.extra_text": "MIME-Version: {{ 1.0 }}"},
+        )
+    )
+    assert verdict.returncode == 0, verdict.stderr
+
+
+def test_the_schema_check_can_fail():
+    verdict = check_schema("#cloud-config\nwrite_files: 3\n")
+    assert verdict.returncode == 1
+    assert "write_files" in verdict.stderr
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=50)
+@given(st.lists(json_values, min_size=3))
+def test_ruby_reads_back_any_value(values):
+    assert evaluate(gitlab_rb.render({("puma", "a"): values}, {})) == {"a": values}
+
+
+def test_ruby_puts_a_secret_in_its_place():
+    secret = gitlab_rb.FileContent("/etc/debian_version")
+    statements = gitlab_rb.render({("puma", "a"): [{"b": 1}]}, {("puma", "a", "0", "c"): secret})
+    expected = run_in_guest_root(["cat", secret.path], "").stdout.removesuffix("\n")
+    assert evaluate(statements) == {"a": [{"b": 1, "c": expected}]}
