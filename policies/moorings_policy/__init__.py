@@ -1,0 +1,1 @@
+"""CrossGuard rules about lifecycle. They judge resources, so they suit any Pulumi program."""

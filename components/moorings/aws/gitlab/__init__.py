@@ -1,0 +1,1 @@
+"""One GitLab host, its data volume and the load balancers in front of it."""

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SANDBOX := $(BIN)/moorings sandbox run --
+PYTEST := $(BIN)/pytest
+
+.PHONY: up install lint test test-fast test-boot
+
+## Deploy the stack `sandbox` to the local cloud, under the policy pack.
+up: install
+	$(SANDBOX) pulumi stack select --create sandbox
+	$(SANDBOX) pulumi up --stack sandbox --policy-pack policies --yes
+
+install: .venv/installed
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Moorings needs Python 3.11 or newer: run make with PYTHON=python3.11.")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --requirement requirements.txt
+	touch $@
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+test: lint
+	$(PYTEST) -m 'not boot and not shared' --numprocesses 2 --dist loadfile
+
+## Leave out the tests that need the engine.
+test-fast: install
+	$(PYTEST) -m 'not boot and not shared and not engine' --numprocesses 2
+
+## Boot the rendered user data in a virtual machine. Needs root, on Debian or Ubuntu.
+test-boot: install
+	apt-get update -qq
+	xargs apt-get install -qq --no-install-recommends < tests/boot/packages.txt
+	$(PYTEST) -m boot

@@ -1,0 +1,21 @@
+"""Deploys the systems that a stack's settings describe."""
+
+import pulumi
+
+from moorings.settings import StackSettings
+
+settings = StackSettings(["network", "gitlab", "tags"])
+
+systems = []
+if "network" in settings or "gitlab" in settings:
+    from moorings.program.aws import AwsSystems
+
+    systems.append(AwsSystems(settings))
+
+# The engine starts changing things while the program still runs, so every refusal comes first.
+for system in systems:
+    system.preflight()
+
+for system in systems:
+    for name, value in system.deploy().items():
+        pulumi.export(name, value)

@@ -1,0 +1,107 @@
+"""The way in: load balancers, their certificate and their names."""
+
+from collections.abc import Mapping
+
+import pulumi_aws as aws
+
+from moorings.aws.firewall import Firewall
+from moorings.aws.gitlab.args import GitLabServerArgs
+from moorings.aws.gitlab.boot import GIT_SSH_PORT, HTTP_PORT
+from moorings.aws.gitlab.certificate import validated_certificate
+from moorings.component import Scope
+
+_HTTPS = 443
+_SSH = 22
+
+
+class Edge:
+    def __init__(self, scope: Scope, args: GitLabServerArgs, host_firewall: Firewall) -> None:
+        self._scope = scope
+        self._args = args
+        self._host_firewall = host_firewall
+        self.firewall = Firewall(scope, "edge", args.vpc_id, "GitLab load balancers")
+        self.clients = Firewall(scope, "clients", args.vpc_id, "Members may reach GitLab")
+        self.target_groups: dict[str, aws.lb.TargetGroup] = {}
+
+        self.web = self._load_balancer("web", "application", args.web_domains)
+        self.ssh = self._load_balancer("ssh", "network", {"ssh": args.git_domain})
+        self.certificate_arn = args.certificate_arn or validated_certificate(scope, args)
+        self._forward("https", self.web, _HTTPS, HTTP_PORT)
+        self._forward("git", self.ssh, _SSH, GIT_SSH_PORT)
+        if args.admin_ssh_port is not None:
+            self._forward("admin", self.ssh, args.admin_ssh_port, _SSH)
+        self.firewall.admit("https", _HTTPS, self.clients)
+        self.firewall.admit("git", _SSH, self.clients)
+
+    def lead_to(self, host: aws.ec2.Instance) -> None:
+        for purpose, group in self.target_groups.items():
+            aws.lb.TargetGroupAttachment(
+                self._scope.name(purpose),
+                target_group_arn=group.arn,
+                target_id=host.id,
+                opts=self._scope.options(),
+            )
+
+    def _load_balancer(
+        self, part: str, kind: str, domains: Mapping[str, str]
+    ) -> aws.lb.LoadBalancer:
+        scope, args, is_web = self._scope, self._args, kind == "application"
+        balancer = aws.lb.LoadBalancer(
+            scope.name(part),
+            name_prefix=f"{part}-",  # An automatic name could pass the limit of 32 characters.
+            load_balancer_type=kind,
+            internal=args.internal,
+            subnets=args.load_balancer_subnet_ids,
+            security_groups=[self.firewall.id],
+            # Git can think for minutes before it sends a large pack.
+            idle_timeout=600 if is_web else None,
+            enable_cross_zone_load_balancing=None if is_web else True,
+            tags=scope.tags(part),
+            opts=scope.options(),
+        )
+        for purpose, domain in domains.items():
+            aws.route53.Record(
+                scope.name(purpose),
+                zone_id=args.hosted_zone_id,
+                name=domain,
+                type="A",
+                aliases=[
+                    {
+                        "name": balancer.dns_name,
+                        "zone_id": balancer.zone_id,
+                        "evaluate_target_health": False,
+                    }
+                ],
+                opts=scope.options(),
+            )
+        return balancer
+
+    def _forward(
+        self, purpose: str, balancer: aws.lb.LoadBalancer, port: int, host_port: int
+    ) -> None:
+        scope, is_web = self._scope, balancer is self.web
+        self.firewall.admit_cidrs(purpose, port, self._args.allowed_cidrs)
+        self._host_firewall.admit(purpose, host_port, self.firewall)
+        group = self.target_groups[purpose] = aws.lb.TargetGroup(
+            scope.name(purpose),
+            name_prefix=f"{purpose}-",
+            vpc_id=self._args.vpc_id,
+            port=host_port,
+            protocol="HTTP" if is_web else "TCP",
+            deregistration_delay=30,
+            health_check={"path": "/users/sign_in", "matcher": "200,302"} if is_web else None,
+            tags=scope.tags(purpose),
+            opts=scope.options(),
+        )
+        aws.lb.Listener(
+            scope.name(purpose),
+            load_balancer_arn=balancer.arn,
+            port=port,
+            protocol="HTTPS" if is_web else "TCP",
+            certificate_arn=self.certificate_arn if is_web else None,
+            ssl_policy="ELBSecurityPolicy-TLS13-1-2-2021-06" if is_web else None,
+            default_actions=[{"type": "forward", "target_group_arn": group.arn}],
+            tags=scope.tags(purpose),
+            # A target group serves one load balancer at a time.
+            opts=scope.options(delete_before_replace=True),
+        )

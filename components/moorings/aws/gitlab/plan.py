@@ -1,0 +1,194 @@
+"""Decides what an update will do to the host and its data, or refuses it. Registers nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+import pulumi
+import pulumi_aws as aws
+
+from moorings import stack_state
+from moorings.arguments import Input, settled
+from moorings.aws.gitlab import guards
+from moorings.aws.gitlab.args import DEFAULT_VOLUME_SIZE, GitLabSettings
+from moorings.aws.gitlab.boot import BootSettings, render_user_data
+from moorings.aws.gitlab.records import BLANK, Deployment
+from moorings.aws.gitlab.survey import Survey, Volume
+from moorings.aws.images import launch_problems
+from moorings.component import owner_of
+from moorings.errors import Refusal, refuse_any
+
+COMPONENT_TYPE = "moorings:aws:GitLabServer"
+
+# Stands in for an id that does not exist yet, and has the same length.
+_SOME_VOLUME = "vol-" + "0" * 17
+
+
+@dataclass(frozen=True, kw_only=True)
+class Data:
+    """The volume that GitLab will run on."""
+
+    source: str | None
+    """BLANK or a snapshot's id for a volume of this stack. None for one that is only used."""
+    found: Volume | None
+    """None if this update creates it."""
+    size: int
+    retired: Sequence[Volume]
+    """Volumes of this stack that GitLab ran on before. They stay declared, and protected."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    data: Data
+    boot: BootSettings
+    deployment: Deployment
+    snapshot_of: Deployment | None
+    """What the volume holds now, if it needs a snapshot before the new host has it."""
+
+
+def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | None) -> Plan:
+    refuse_any(name, settings.problems())
+    survey = Survey(owner_of(name), opts)
+    volumes = survey.own_volumes()
+    data = _choose_data(name, settings, survey, volumes)
+
+    ami = settled(settings.ami, "the image")
+    gitlab_rb = settled(settings.gitlab_rb, "a gitlab.rb setting")
+    secrets = settled(settings.gitlab_rb_secrets, "the name of a gitlab.rb secret's parameter")
+    boot = BootSettings(
+        release=settings.release,
+        region=aws.get_region(opts=opts).region,
+        domain=settings.web_domains["web"],
+        ssh_domain=settings.git_domain,
+        registry_domain=settings.web_domains.get("registry"),
+        admin_ssh_keys=settings.admin_ssh_keys,
+        trusted_proxies=settings.trusted_proxies,
+        gitlab_rb=gitlab_rb or {},
+        gitlab_rb_secrets=secrets or {},
+        may_format=data.source == BLANK,
+    )
+    user_data = render_user_data(boot, _SOME_VOLUME)
+    digest = sha256(f"{ami} {user_data}".encode()).hexdigest()[:12]
+    if None in (ami, gitlab_rb, secrets):
+        digest = "unknown"  # Only in a preview, where the engine also expects a new host.
+
+    live = guards.live_volume(volumes)
+    last_host = live.deployment.host if live and live.deployment else 0
+    before = data.found.deployment if data.found else None
+    same_host = before == Deployment(settings.release, last_host, digest)
+    deployment = Deployment(settings.release, last_host if same_host else last_host + 1, digest)
+
+    problems = [*guards.boot_data_problems(user_data), *_certificate_problems(settings, opts)]
+    if data.found:
+        key = settled(settings.kms_key_arn, "the key's ARN")
+        problems += guards.volume_problems(settings, key, data.found, data.source is not None)
+        problems += guards.upgrade_problems(settings.release, data.found)
+    launches = not (same_host and data.found and data.found.attached)
+    if ami and launches:
+        problems += launch_problems(ami, settings.instance_type, opts)
+    refuse_any(name, problems)
+    if volumes and (launches or data.retired):
+        _check_state(name, data)
+
+    # The snapshot stays declared until the next one, unless someone has pruned it.
+    keeps_snapshot = data.found is not None and (
+        not same_host or survey.has_snapshot_before(data.found.id, last_host)
+    )
+    return Plan(
+        data=data,
+        boot=boot,
+        deployment=deployment,
+        snapshot_of=before if keeps_snapshot else None,
+    )
+
+
+def placement_problems(
+    name: str,
+    settings: GitLabSettings,
+    plan: Plan,
+    subnet: Input[str],
+    opts: pulumi.InvokeOptions | None,
+) -> Iterator[str]:
+    subnet_id = settled(subnet, "the subnet's id")
+    in_use = Survey(owner_of(name), opts).interface_subnets()
+    if subnet_id in in_use:
+        return
+    if in_use and plan.data.found and plan.data.found.attached:
+        yield (
+            f"the host is in {in_use[0]}, and another subnet would rebuild it. Keep that subnet, "
+            "or run `pulumi destroy --exclude-protected` first, which leaves the data."
+        )
+    elif subnet_id is not None:
+        zone = aws.ec2.get_subnet(id=subnet_id, opts=opts).availability_zone
+        if zone != settings.availability_zone:
+            yield f"{subnet_id} is in {zone}. Choose a subnet in {settings.availability_zone}."
+
+
+def _choose_data(
+    name: str, settings: GitLabSettings, survey: Survey, volumes: Sequence[Volume]
+) -> Data:
+    size = DEFAULT_VOLUME_SIZE
+    if settings.volume_id is not None:
+        volume_id = _known(name, settings.volume_id, "the volume's id")
+        found = next((each for each in volumes if each.id == volume_id), None)
+        source = found.source if found and found.id in _stored_ids(name) else None
+        found = found or _foreign_volume(name, volume_id, survey)
+    else:
+        source = _known(name, settings.snapshot_id or BLANK, "the snapshot's id")
+        found = next((each for each in volumes if each.source == source), None)
+        if source != BLANK and not (found and found.deployment):
+            snapshot = survey.snapshot(source)
+            if snapshot is None:
+                raise Refusal(
+                    f"{name}: there is no snapshot {source} in this region. Check its id."
+                )
+            refuse_any(name, guards.restore_problems(settings, snapshot))
+            size = snapshot.size
+        else:
+            refuse_any(name, guards.stale_data_problems(found, volumes))
+    return Data(
+        source=source,
+        found=found,
+        size=settings.volume_size or (found.size if found else size),
+        retired=[each for each in volumes if each.source and each != found],
+    )
+
+
+def _foreign_volume(name: str, volume_id: str, survey: Survey) -> Volume:
+    volume = survey.volume(volume_id)
+    if volume is None:
+        raise Refusal(f"{name}: there is no volume {volume_id} in this region. Check its id.")
+    if volume.attached:
+        raise Refusal(f"{name}: {volume_id} belongs to another host. Stop that and detach it.")
+    return volume
+
+
+def _stored_ids(name: str) -> set[str | None]:
+    return {each.get("id") for each in stack_state.children_of(COMPONENT_TYPE, name)}
+
+
+def _check_state(name: str, data: Data) -> None:
+    stored = stack_state.children_of(COMPONENT_TYPE, name)
+    refuse_any(name, guards.interrupted_replacement_problems(stored, stack_state.qualified_stack()))
+    own = [data.found] if data.found and data.source else []
+    refuse_any(name, guards.forgotten_volume_problems([*own, *data.retired], stored))
+
+
+def _certificate_problems(
+    settings: GitLabSettings, opts: pulumi.InvokeOptions | None
+) -> Iterator[str]:
+    if settings.certificate_arn is not None:
+        return
+    zone_id = settled(settings.validation_zone_id or settings.hosted_zone_id, "the zone's id")
+    if zone_id and aws.route53.get_zone(zone_id=zone_id, opts=opts).private_zone:
+        yield (
+            f"{zone_id} is a private zone, where ACM cannot validate a certificate. Name a public "
+            "zone as the validation zone, or give the ARN of a certificate of your own."
+        )
+
+
+def _known(name: str, value: Input[str], what: str) -> str:
+    known = settled(value, what)
+    if known is None:
+        raise Refusal(f"{name}: {what} must be known at preview. Create it in an earlier update.")
+    return known

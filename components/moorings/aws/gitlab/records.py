@@ -1,0 +1,45 @@
+"""What the tags on a data volume say. Users' volumes and snapshots store these formats."""
+
+import re
+from dataclasses import dataclass
+
+from moorings.aws.gitlab.versions import Release
+from moorings.errors import Refusal
+
+SOURCE_TAG = "moorings-source"
+"""On volumes that Moorings made: BLANK, or the snapshot that it restored."""
+BLANK = "blank"
+DEPLOYED_TAG = "moorings-deployed"
+"""A `Deployment`. Snapshots carry the one that their volume had, and so know their version."""
+BEFORE_HOST_TAG = "moorings-before-host"
+"""On a snapshot: the number of the host that was about to take over."""
+DAILY_TAG = "moorings-daily-snapshots"
+"""Marks the live volume for the snapshot policy."""
+
+
+@dataclass(frozen=True)
+class Deployment:
+    """The last host that was given the volume.
+
+    It is written just before the volume is attached. Any earlier, and a failed update would leave
+    it ahead of the data; a stack output is written too late, and can be left behind.
+    """
+
+    release: Release
+    host: int
+    """Counts the server's hosts across all its volumes, so the highest marks the live one."""
+    boot: str
+    """A digest of the image and the boot data."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Deployment":
+        match = re.fullmatch(r"(\S+) host=(\d+) boot=(\S+)", text)
+        if match is None:
+            raise Refusal(
+                f"the tag {DEPLOYED_TAG} reads {text!r}, so the data's version is unknown. "
+                "Put back the value that the newest snapshot has."
+            )
+        return cls(Release.parse(match[1]), int(match[2]), match[3])
+
+    def __str__(self) -> str:
+        return f"{self.release} host={self.host} boot={self.boot}"

@@ -1,0 +1,144 @@
+"""The data volume, its snapshots, and the steps that hand it to a new host."""
+
+import pulumi
+import pulumi_aws as aws
+
+from moorings.aws.gitlab import records
+from moorings.aws.gitlab.args import GitLabSettings
+from moorings.aws.gitlab.boot import REPORT_TAG
+from moorings.aws.gitlab.plan import Plan
+from moorings.aws.roles import Account, Role
+from moorings.component import OWNER_TAG, Scope, owner_of
+
+_TAGS_SET_ELSEWHERE = (records.DEPLOYED_TAG, records.DAILY_TAG, REPORT_TAG)
+_DEVICE = "/dev/sdf"
+
+
+class Storage:
+    def __init__(
+        self, scope: Scope, settings: GitLabSettings, plan: Plan, account: Account
+    ) -> None:
+        self._scope = scope
+        self._plan = plan
+        self._owner = owner_of(scope.prefix)
+        data = plan.data
+
+        self.volume: aws.ebs.Volume | None = None
+        """None if the server runs on a volume that it does not manage."""
+        if data.source is not None:
+            self.volume = self._volume(
+                data.source, settings.availability_zone, data.size, settings.kms_key_arn
+            )
+            self.volume_id = self.volume.id
+        else:
+            assert data.found is not None
+            self.volume_id = pulumi.Output.from_input(data.found.id)
+            self._tag("owner", OWNER_TAG, self._owner, retain_on_delete=True)
+        self.retired_volumes = [
+            self._volume(each.source, each.zone, each.size, None)
+            for each in data.retired
+            if each.source
+        ]
+        self._tag("daily", records.DAILY_TAG, self._owner)
+        self.snapshot_policy = self._snapshot_daily(settings, account)
+
+    def hand_over(self, host: aws.ec2.Instance) -> aws.ec2.VolumeAttachment:
+        """Snapshot, record, attach. By the time `host` exists, the old one has let go."""
+        last_step: pulumi.Resource = host
+        if self._plan.snapshot_of is not None:
+            last_step = self._snapshot(self._plan.snapshot_of, after=host)
+        record = self._tag(
+            "deployed",
+            records.DEPLOYED_TAG,
+            str(self._plan.deployment),
+            depends_on=[last_step],
+            retain_on_delete=True,
+        )
+        return aws.ec2.VolumeAttachment(
+            self._scope.name("data"),
+            device_name=_DEVICE,
+            volume_id=self.volume_id,
+            instance_id=host.id,
+            stop_instance_before_detaching=True,
+            opts=self._scope.options(depends_on=[record], delete_before_replace=True),
+        )
+
+    def _volume(
+        self, source: str, zone: str, size: int, key: pulumi.Input[str] | None
+    ) -> aws.ebs.Volume:
+        # Named after its source, so a restore adds a volume and replaces none.
+        part = "data" if source == records.BLANK else f"data-{source}"
+        return aws.ebs.Volume(
+            self._scope.name(part),
+            availability_zone=zone,
+            size=size,
+            type="gp3",
+            encrypted=True,
+            kms_key_id=key,
+            snapshot_id=None if source == records.BLANK else source,
+            tags=self._scope.tags(part, {OWNER_TAG: self._owner, records.SOURCE_TAG: source}),
+            opts=self._scope.options(
+                protect=True,
+                retain_on_delete=True,
+                ignore_changes=[f"tags.{key}" for key in _TAGS_SET_ELSEWHERE],
+            ),
+        )
+
+    def _tag(self, purpose: str, key: str, value: str, **options: object) -> aws.ec2.Tag:
+        return aws.ec2.Tag(
+            self._scope.name(f"data-{purpose}"),
+            resource_id=self.volume_id,
+            key=key,
+            value=value,
+            opts=self._scope.options(**options),
+        )
+
+    def _snapshot(self, holding: records.Deployment, after: pulumi.Resource) -> aws.ebs.Snapshot:
+        host = str(self._plan.deployment.host)
+        part = f"before-host-{host}"
+        return aws.ebs.Snapshot(
+            self._scope.name(part),
+            volume_id=self.volume_id,
+            description="GitLab's data at rest, before a new host took it over",
+            tags=self._scope.tags(
+                part, {records.DEPLOYED_TAG: str(holding), records.BEFORE_HOST_TAG: host}
+            ),
+            opts=self._scope.options(
+                depends_on=[after],
+                retain_on_delete=True,
+                # The volume's record moves on; the snapshot's must not.
+                ignore_changes=[f"tags.{records.DEPLOYED_TAG}"],
+                custom_timeouts=pulumi.CustomTimeouts(create="24h"),
+            ),
+        )
+
+    def _snapshot_daily(
+        self, settings: GitLabSettings, account: Account
+    ) -> aws.dlm.LifecyclePolicy:
+        managed = "policy/service-role/AWSDataLifecycleManagerServiceRole"
+        role = Role(
+            self._scope,
+            "snapshots",
+            "dlm.amazonaws.com",
+            [f"arn:{account.partition}:iam::aws:{managed}"],
+            settings.permissions_boundary,
+        )
+        return aws.dlm.LifecyclePolicy(
+            self._scope.name("daily"),
+            description="Daily snapshots of a GitLab data volume",
+            execution_role_arn=role.role.arn,
+            policy_details={
+                "resource_types": ["VOLUME"],
+                "target_tags": {records.DAILY_TAG: self._owner},
+                "schedules": [
+                    {
+                        "name": "daily",
+                        "copy_tags": True,
+                        "create_rule": {"interval": 24, "interval_unit": "HOURS", "times": "03:00"},
+                        "retain_rule": {"count": settings.daily_snapshots},
+                    }
+                ],
+            },
+            tags=self._scope.tags("daily"),
+            opts=self._scope.options(),
+        )

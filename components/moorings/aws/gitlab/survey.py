@@ -1,0 +1,111 @@
+"""Looks up what earlier updates left in the cloud. It decides nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pulumi
+import pulumi_aws as aws
+
+from moorings.aws.gitlab.boot import REPORT_TAG
+from moorings.aws.gitlab.records import BEFORE_HOST_TAG, DEPLOYED_TAG, SOURCE_TAG, Deployment
+from moorings.component import OWNER_TAG
+
+
+@dataclass(frozen=True, kw_only=True)
+class Disk:
+    """A volume or a snapshot."""
+
+    id: str
+    size: int
+    tags: Mapping[str, str]
+
+    @property
+    def deployment(self) -> Deployment | None:
+        return Deployment.parse(self.tags[DEPLOYED_TAG]) if DEPLOYED_TAG in self.tags else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Volume(Disk):
+    zone: str
+    kms_key_arn: str | None = None
+    attached: bool = False
+
+    @property
+    def source(self) -> str | None:
+        return self.tags.get(SOURCE_TAG)
+
+    @property
+    def report(self) -> str | None:
+        return self.tags.get(REPORT_TAG)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot(Disk):
+    complete: bool = True
+
+
+@dataclass(frozen=True)
+class Survey:
+    owner: str
+    opts: pulumi.InvokeOptions | None
+
+    def own_volumes(self) -> list[Volume]:
+        return self._volumes(f"tag:{OWNER_TAG}", self.owner)
+
+    def volume(self, volume_id: str) -> Volume | None:
+        return next(iter(self._volumes("volume-id", volume_id)), None)
+
+    def snapshot(self, snapshot_id: str) -> Snapshot | None:
+        if not self._snapshot_ids({"snapshot-id": snapshot_id}):
+            return None
+        found = aws.ebs.get_snapshot(snapshot_ids=[snapshot_id], opts=self.opts)
+        return Snapshot(
+            id=snapshot_id,
+            size=int(found.volume_size),
+            tags=found.tags or {},
+            complete=found.state == "completed",
+        )
+
+    def has_snapshot_before(self, volume_id: str, host: int) -> bool:
+        return bool(
+            self._snapshot_ids({"volume-id": volume_id, f"tag:{BEFORE_HOST_TAG}": str(host)})
+        )
+
+    def interface_subnets(self) -> list[str]:
+        ids = aws.ec2.get_network_interfaces(tags={OWNER_TAG: self.owner}, opts=self.opts).ids
+        return [
+            aws.ec2.get_network_interface(id=each, opts=self.opts).subnet_id for each in ids or []
+        ]
+
+    def _volumes(self, name: str, value: str) -> list[Volume]:
+        ids = self._volume_ids({name: value})
+        attached = self._volume_ids({name: value, "status": "in-use"}) if ids else []
+        found = [
+            aws.ebs.get_volume(filters=[{"name": "volume-id", "values": [each]}], opts=self.opts)
+            for each in sorted(ids)
+        ]
+        return [
+            Volume(
+                id=volume.id,
+                size=int(volume.size),
+                tags=volume.tags or {},
+                zone=volume.availability_zone,
+                kms_key_arn=volume.kms_key_id or None,
+                attached=volume.id in attached,
+            )
+            for volume in found
+        ]
+
+    def _volume_ids(self, filters: Mapping[str, str]) -> list[str]:
+        found = aws.ebs.get_ebs_volumes(
+            filters=[{"name": name, "values": [value]} for name, value in filters.items()],
+            opts=self.opts,
+        )
+        return list(found.ids or [])
+
+    def _snapshot_ids(self, filters: Mapping[str, str]) -> list[str]:
+        found = aws.ebs.get_snapshot_ids(
+            filters=[{"name": name, "values": [value]} for name, value in filters.items()],
+            opts=self.opts,
+        )
+        return list(found.ids or [])

@@ -1,0 +1,35 @@
+"""Checks on a pinned machine image, made before an old host is given up for it."""
+
+from collections.abc import Iterator
+
+import pulumi
+import pulumi_aws as aws
+
+
+def find_image(image_id: str, opts: pulumi.InvokeOptions | None) -> aws.ec2.GetAmiResult | None:
+    try:
+        return aws.ec2.get_ami(
+            filters=[{"name": "image-id", "values": [image_id]}], include_deprecated=True, opts=opts
+        )
+    except Exception as error:  # The SDK raises no narrower type.
+        if "no results" in str(error):
+            return None
+        raise
+
+
+def launch_problems(
+    image_id: str, instance_type: str, opts: pulumi.InvokeOptions | None
+) -> Iterator[str]:
+    image = find_image(image_id, opts)
+    if image is None:
+        yield (
+            f"the image {image_id} does not exist in this region. Pin one that does. The SSM "
+            "parameters under /aws/service/ami-amazon-linux-latest name the newest."
+        )
+        return
+    runs = aws.ec2.get_instance_type(instance_type=instance_type, opts=opts).supported_architectures
+    if image.architecture not in runs:
+        yield (
+            f"the image {image_id} is built for {image.architecture}, which {instance_type} "
+            "cannot run. Change one to match the other."
+        )

@@ -1,0 +1,1 @@
+"""A VPC for the other components to live in."""

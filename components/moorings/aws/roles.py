@@ -1,0 +1,114 @@
+"""IAM roles for hosts and services."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pulumi
+import pulumi_aws as aws
+
+from moorings.arguments import Input, keyed
+from moorings.component import Scope
+
+Statement = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Account:
+    partition: str
+    region: str
+    id: str
+
+    @classmethod
+    def current(cls, opts: pulumi.InvokeOptions | None) -> "Account":
+        caller = aws.get_caller_identity(opts=opts)
+        return cls(caller.arn.split(":")[1], aws.get_region(opts=opts).region, caller.account_id)
+
+    def arn(self, service: str, resource: Input[str]) -> pulumi.Output[str]:
+        prefix = f"arn:{self.partition}:{service}:{self.region}:{self.id}:"
+        return pulumi.Output.concat(prefix, resource)
+
+    def parameter_arn(self, name: Input[str]) -> pulumi.Output[str]:
+        path = pulumi.Output.from_input(name).apply(lambda known: known.removeprefix("/"))
+        return self.arn("ssm", pulumi.Output.concat("parameter/", path))
+
+
+def allow(actions: Sequence[str], resource: Any, condition: Any = None) -> Statement:
+    statement = {"Effect": "Allow", "Action": list(actions), "Resource": resource}
+    return statement | ({"Condition": condition} if condition else {})
+
+
+# Not AmazonSSMManagedInstanceCore, which may also read every parameter in the account.
+SSM_SHELL = allow(
+    [
+        "ssm:UpdateInstanceInformation",
+        "ssmmessages:CreateControlChannel",
+        "ssmmessages:CreateDataChannel",
+        "ssmmessages:OpenControlChannel",
+        "ssmmessages:OpenDataChannel",
+    ],
+    "*",
+)
+
+
+class Role:
+    """A role that `service` assumes. Each policy is a resource, so others may add more."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        part: str,
+        service: str,
+        policy_arns: Sequence[Input[str]],
+        permissions_boundary: Input[str] | None,
+    ) -> None:
+        self._scope = scope
+        self._part = part
+        trust = {"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"Service": service}}
+        self.role = aws.iam.Role(
+            scope.name(part),
+            assume_role_policy=_document([trust]),
+            permissions_boundary=permissions_boundary,
+            tags=scope.tags(part),
+            opts=scope.options(),
+        )
+        self.policies: list[pulumi.Resource] = [
+            aws.iam.RolePolicyAttachment(
+                scope.name(f"{part}-{key}"),
+                role=self.role.name,
+                policy_arn=arn,
+                opts=scope.options(),
+            )
+            for key, arn in keyed(policy_arns)
+        ]
+
+    def grant(self, purpose: str, statements: Sequence[Statement]) -> None:
+        self.policies.append(
+            aws.iam.RolePolicy(
+                self._scope.name(f"{self._part}-{purpose}"),
+                role=self.role.name,
+                policy=_document(statements),
+                opts=self._scope.options(),
+            )
+        )
+
+
+class HostRole(Role):
+    """A role for EC2 hosts, with its instance profile and a shell through SSM."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        part: str,
+        policy_arns: Sequence[Input[str]],
+        permissions_boundary: Input[str] | None,
+    ) -> None:
+        super().__init__(scope, part, "ec2.amazonaws.com", policy_arns, permissions_boundary)
+        self.grant("shell", [SSM_SHELL])
+        self.profile = aws.iam.InstanceProfile(
+            scope.name(part), role=self.role.name, tags=scope.tags(part), opts=scope.options()
+        )
+
+
+def _document(statements: Sequence[Statement]) -> pulumi.Output[str]:
+    return pulumi.Output.json_dumps({"Version": "2012-10-17", "Statement": list(statements)})

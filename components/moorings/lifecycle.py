@@ -1,0 +1,53 @@
+"""Which fields are boot data, which have another owner, and which resources hold data.
+
+The components, the policy pack and the gate all read this table, so they cannot disagree. Paths are
+in the engine's camelCase, the only spelling that works in every resource option.
+"""
+
+from dataclasses import dataclass
+
+EC2_INSTANCE = "aws:ec2/instance:Instance"
+SPOT_REQUEST = "aws:ec2/spotInstanceRequest:SpotInstanceRequest"
+LAUNCH_TEMPLATE = "aws:ec2/launchTemplate:LaunchTemplate"
+LAUNCH_CONFIGURATION = "aws:ec2/launchConfiguration:LaunchConfiguration"
+SCALING_GROUP = "aws:autoscaling/group:Group"
+EBS_VOLUME = "aws:ebs/volume:Volume"
+OCI_INSTANCE = "oci:Core/instance:Instance"
+OCI_VOLUME = "oci:Core/volume:Volume"
+OKE_CLUSTER = "oci:ContainerEngine/cluster:Cluster"
+OKE_NODE_POOL = "oci:ContainerEngine/nodePool:NodePool"
+
+EC2_USER_DATA_LIMIT = 16_384
+"""Bytes, before base64."""
+OCI_METADATA_LIMIT = 32_000
+"""Bytes of all the metadata together, after base64."""
+
+SCRATCH_TAG = "moorings-scratch"
+"""On a volume: its data may be lost."""
+
+
+@dataclass(frozen=True)
+class Lifecycle:
+    boot_data: tuple[str, ...] = ()
+    """Read once, when a host first boots. Changing it in place does nothing."""
+    is_host: bool = False
+    holds_data: bool = False
+
+
+_EC2_HOST = Lifecycle(boot_data=("userData", "userDataBase64"), is_host=True)
+
+_TABLE = {
+    EC2_INSTANCE: _EC2_HOST,
+    SPOT_REQUEST: _EC2_HOST,
+    LAUNCH_TEMPLATE: Lifecycle(boot_data=("userData",)),
+    LAUNCH_CONFIGURATION: Lifecycle(boot_data=("userData", "userDataBase64")),
+    EBS_VOLUME: Lifecycle(holds_data=True),
+    OCI_INSTANCE: Lifecycle(boot_data=("metadata.user_data",), is_host=True),
+    OCI_VOLUME: Lifecycle(holds_data=True),
+    OKE_CLUSTER: Lifecycle(holds_data=True),
+    OKE_NODE_POOL: Lifecycle(boot_data=("nodeMetadata.user_data",)),
+}
+
+
+def of(resource_type: str) -> Lifecycle:
+    return _TABLE.get(resource_type, Lifecycle())

@@ -1,0 +1,32 @@
+"""Reads the running stack's stored state, which the engine does not show to programs."""
+
+import json
+import shlex
+import subprocess
+from typing import Any
+
+import pulumi
+
+from moorings.errors import Refusal
+
+StoredResource = dict[str, Any]
+
+
+def qualified_stack() -> str:
+    return f"{pulumi.get_organization()}/{pulumi.get_project()}/{pulumi.get_stack()}"
+
+
+def children_of(component_type: str, name: str) -> list[StoredResource]:
+    """The stored children of a component. Their secrets stay encrypted."""
+    command = ["pulumi", "stack", "export", "--stack", qualified_stack(), "--non-interactive"]
+    try:
+        exported = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise Refusal(
+            f"{name}: this update is safe only after a look at the stack's state, and "
+            f"`{shlex.join(command)}` failed: {getattr(error, 'stderr', error)}\n"
+            "Make that command work where the program runs."
+        ) from error
+    resources = json.loads(exported)["deployment"].get("resources", [])
+    suffix = f"{component_type}::{name}"
+    return [resource for resource in resources if resource.get("parent", "").endswith(suffix)]

@@ -1,0 +1,3 @@
+from moorings_policy.pack import serve
+
+serve()

@@ -1,0 +1,90 @@
+"""The ways back: a restore, a retry after a failure, and a new stack around the old data."""
+
+import pytest
+
+from support import ec2
+from support.project import PACK, actions
+
+pytestmark = pytest.mark.engine
+
+
+def test_a_restore_goes_into_a_second_volume_and_keeps_the_first(gitlab):
+    gitlab.set({"gitlab.version": "18.11.11"})
+    gitlab.up()
+    first = gitlab.outputs()["gitlab"]["volumeId"]
+    [snapshot] = ec2.snapshots_of(gitlab, first)
+
+    gitlab.set({"gitlab.snapshotId": snapshot["SnapshotId"]})
+    assert "Restore it with the version 18.11.7" in gitlab.refusal()
+
+    gitlab.set({"gitlab.version": "18.11.7"})
+    gitlab.pulumi("up", "--yes", "--policy-pack", PACK)
+    restored = gitlab.outputs()["gitlab"]
+    assert ec2.volume(gitlab, restored["volumeId"])["SnapshotId"] == snapshot["SnapshotId"]
+    assert ec2.attached_to(gitlab, restored["volumeId"]) == [restored["instanceId"]]
+    assert ec2.attached_to(gitlab, first) == []
+    boot = ec2.user_data(gitlab, restored["instanceId"])
+    assert "gitlab-ce:18.11.7-ce.0" in boot
+    assert "MAY_FORMAT=no" in boot
+    assert gitlab.planned() == {}
+
+    with gitlab.edited({"gitlab.snapshotId": None, "gitlab.version": "18.11.11"}):
+        assert f"the older data on {first}" in gitlab.refusal()
+
+    gitlab.aws("ec2").delete_volume(VolumeId=first)
+    gitlab.aws("ec2").delete_snapshot(SnapshotId=snapshot["SnapshotId"])
+    assert gitlab.planned() == {}
+
+
+@pytest.mark.parametrize(
+    ("failing", "then_version"),
+    [("RunInstances", "18.11.11"), ("RunInstances", "18.11.7"), ("DetachVolume", "18.11.11")],
+)
+def test_a_retry_after_a_failure_is_refused_until_the_printed_command_is_run(
+    gitlab, failing, then_version
+):
+    volume = gitlab.outputs()["gitlab"]["volumeId"]
+    gitlab.set({"gitlab.version": "18.11.11"})
+    gitlab.moorings("sandbox", "fail", failing)
+    assert "SandboxFault" in gitlab.up(check=False).output
+
+    gitlab.set({"gitlab.version": then_version})
+    gitlab.recover(gitlab.refusal())
+    gitlab.up()
+
+    after = gitlab.outputs()["gitlab"]
+    assert ec2.attached_to(gitlab, volume) == [after["instanceId"]]
+    assert f"gitlab-ce:{then_version}-ce.0" in ec2.user_data(gitlab, after["instanceId"])
+    assert gitlab.planned() == {}
+
+
+def test_destroy_leaves_the_volume_and_the_next_up_uses_it(gitlab):
+    volume = gitlab.outputs()["gitlab"]["volumeId"]
+    assert "protect" in gitlab.refusal("destroy", "--yes")
+
+    gitlab.pulumi("destroy", "--yes", "--skip-preview", "--exclude-protected")
+    assert ec2.attached_to(gitlab, volume) == []
+    with gitlab.edited({"gitlab.version": "18.11.6"}):
+        assert "is a downgrade" in gitlab.refusal()
+
+    with gitlab.mutations() as calls:
+        gitlab.up()
+    after = gitlab.outputs()["gitlab"]
+    assert actions(calls, "CreateVolume") == []
+    assert ec2.attached_to(gitlab, volume) == [after["instanceId"]]
+
+
+def test_a_volume_that_the_state_has_lost_is_not_replaced_by_a_blank_one(gitlab):
+    volume = gitlab.outputs()["gitlab"]["volumeId"]
+    gitlab.pulumi("state", "unprotect", "--all", "--yes")
+    gitlab.pulumi("destroy", "--yes", "--skip-preview")
+    assert f"{volume} holds this server's data" in gitlab.refusal()
+
+    gitlab.set({"gitlab.volumeId": volume})
+    with gitlab.mutations() as calls:
+        gitlab.up()
+    host = gitlab.outputs()["gitlab"]["instanceId"]
+    assert actions(calls, "CreateVolume") == []
+    assert ec2.attached_to(gitlab, volume) == [host]
+    assert "MAY_FORMAT=no" in ec2.user_data(gitlab, host)
+    assert gitlab.planned() == {}

@@ -1,0 +1,110 @@
+"""Incident 1: a change takes effect, in an order that keeps the data safe."""
+
+import pytest
+
+from support import ec2
+from support.project import PACK, actions
+
+pytestmark = pytest.mark.engine
+
+HANDOVER = [
+    "StopInstances",
+    "DetachVolume",
+    "TerminateInstances",
+    "RunInstances",
+    "CreateSnapshot",
+    "AttachVolume",
+]
+
+
+def test_a_version_bump_replaces_the_host_and_keeps_its_volume_and_interface(gitlab):
+    before = gitlab.outputs()["gitlab"]
+    assert ec2.snapshots_of(gitlab, before["volumeId"]) == []
+
+    gitlab.set({"gitlab.version": "18.11.11"})
+    with gitlab.mutations() as calls:
+        gitlab.pulumi("up", "--yes", "--policy-pack", PACK)
+
+    after = gitlab.outputs()["gitlab"]
+    assert actions(calls, *HANDOVER) == HANDOVER
+    assert after["instanceId"] != before["instanceId"]
+    assert (after["volumeId"], after["interfaceId"]) == (before["volumeId"], before["interfaceId"])
+    assert ec2.attached_to(gitlab, after["volumeId"]) == [after["instanceId"]]
+    [interface] = ec2.instance(gitlab, after["instanceId"])["NetworkInterfaces"]
+    assert interface["NetworkInterfaceId"] == before["interfaceId"]
+    assert "gitlab/gitlab-ce:18.11.11-ce.0" in ec2.user_data(gitlab, after["instanceId"])
+    [snapshot] = ec2.snapshots_of(gitlab, after["volumeId"])
+    assert ec2.tags_of(snapshot)["moorings-deployed"].startswith("18.11.7-ce ")
+    assert not [call for call in calls if call.service == "monitoring"], "the alarms were touched"
+    assert gitlab.planned() == {}
+
+
+def test_leaving_a_required_stop_waits_for_its_migrations(gitlab):
+    gitlab.set({"gitlab.version": "18.11.11"})
+    gitlab.up()
+    volume = gitlab.outputs()["gitlab"]["volumeId"]
+    gitlab.set({"gitlab.version": "19.2.4", "tags.unrelated": "edit"})
+
+    ec2.tag(gitlab, volume, "moorings-report", "18.11.11-ce migrating")
+    assert "background migrations must finish" in gitlab.refusal("preview")
+    assert "background migrations must finish" in gitlab.refusal()
+
+    ec2.tag(gitlab, volume, "moorings-report", "18.11.11-ce ready")
+    gitlab.up()
+    kept = [ec2.tags_of(each)["moorings-deployed"] for each in ec2.snapshots_of(gitlab, volume)]
+    assert sorted(label.split()[0] for label in kept) == ["18.11.11-ce", "18.11.7-ce"]
+    assert ec2.tags_of(ec2.volume(gitlab, volume))["moorings-report"] == "18.11.11-ce ready"
+
+
+def test_every_other_edit_takes_effect_and_leaves_the_host_alone(gitlab):
+    before = gitlab.outputs()["gitlab"]
+    gitlab.set(
+        {
+            "tags.team": "platform",
+            "network.zones": ["us-east-1a", "us-east-1b", "us-east-1c"],
+            "network.singleNatGateway": True,
+            "gitlab.volumeSize": 200,
+            "gitlab.instanceType": "m6i.2xlarge",
+            "gitlab.allowedCidrs": ["192.0.2.0/24", "10.0.0.0/8"],
+            "gitlab.adminSshPort": 2222,
+            "gitlab.internal": False,
+            "gitlab.dailySnapshots": 30,
+            "gitlab.policyArns": ["arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"],
+        }
+    )
+    assert gitlab.planned()["Instance gitlab-host"] == "update"
+    with gitlab.mutations() as calls:
+        gitlab.up()
+
+    assert actions(calls, "TerminateInstances", "DetachVolume", "CreateSnapshot") == []
+    host, volume = (
+        ec2.instance(gitlab, before["instanceId"]),
+        ec2.volume(gitlab, before["volumeId"]),
+    )
+    assert (host["State"]["Name"], host["InstanceType"]) == ("running", "m6i.2xlarge")
+    assert ec2.tags_of(host)["team"] == ec2.tags_of(volume)["team"] == "platform"
+    assert volume["Size"] == 200
+    assert "moorings-deployed" in ec2.tags_of(volume)
+    balancers = gitlab.aws("elbv2").describe_load_balancers()["LoadBalancers"]
+    assert [each["Scheme"] for each in balancers] == ["internet-facing"] * 2
+    assert gitlab.planned() == {}
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"gitlab.gitlabRb": {"gitlab_rails.time_zone": "UTC"}},
+        {"gitlab.ami": "ami-0f89c34c58de6af79"},
+    ],
+    ids=["gitlab.rb", "image"],
+)
+def test_new_boot_data_or_a_new_image_replaces_only_the_host(gitlab, edit):
+    gitlab.set(edit)
+    assert gitlab.planned() == {
+        "Instance gitlab-host": "replace",
+        "Snapshot gitlab-before-host-2": "create",
+        "Tag gitlab-data-deployed": "update",
+        "VolumeAttachment gitlab-data": "replace",
+        "TargetGroupAttachment gitlab-git": "replace",
+        "TargetGroupAttachment gitlab-https": "replace",
+    }

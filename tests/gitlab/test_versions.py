@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moorings.aws.gitlab.versions import Release, Version, oldest_series_for, upgrade_problem
+from moorings.errors import Refusal
+
+versions = st.builds(Version, st.integers(14, 22), st.integers(0, 11), st.integers(0, 15))
+
+
+def problem(current, target):
+    return upgrade_problem(Release.parse(current), Release.parse(target))
+
+
+@pytest.mark.parametrize(
+    ("current", "target"),
+    [
+        ("14.7.4-ce", "14.7.5-ce"),
+        ("14.7.4-ce", "14.9.5-ce"),
+        ("17.11.7-ce", "18.2.8-ce"),
+        ("18.11.11-ce", "19.0.0-ce"),
+        ("19.2.4-ee", "19.5.1-ee"),
+        ("19.11.0-ce", "20.2.3-ce"),
+        ("18.11.7-ce", "18.11.7-ee"),
+    ],
+)
+def test_allowed(current, target):
+    assert problem(current, target) is None
+
+
+@pytest.mark.parametrize(
+    ("current", "target", "advice"),
+    [
+        ("14.7.4-ce", "14.10.5-ce", "next allowed version is 14.9.5"),
+        ("18.11.7-ce", "19.0.0-ce", "next allowed version is 18.11.11"),
+        ("18.2.8-ce", "18.8.11-ce", "next allowed version is 18.5.7"),
+        ("19.2.4-ce", "19.6.0-ce", "next allowed version is the newest 19.5 patch"),
+        ("18.11.10-ce", "18.11.9-ce", "is a downgrade"),
+        ("18.11.7-ee", "18.11.7-ce", "Keep the edition ee"),
+        ("18.11.7-ce", "18.11.11-ee", "Deploy 18.11.7 with the edition ee first"),
+    ],
+)
+def test_refused(current, target, advice):
+    assert advice in problem(current, target)
+
+
+@pytest.mark.parametrize(
+    "text", ["latest", "18.11", "v18.11.7", "18.11.7-ce.0", "18.11.7\n", "18.011.7"]
+)
+def test_only_an_exact_version_parses(text):
+    with pytest.raises(Refusal, match="not an exact GitLab version"):
+        Version.parse(text)
+
+
+@given(versions, versions)
+def test_the_host_accepts_every_upgrade_that_a_preview_allows(current, target):
+    allowed = upgrade_problem(Release(current, "ce"), Release(target, "ce")) is None
+    assert not allowed or oldest_series_for(target) <= current.series <= target.series

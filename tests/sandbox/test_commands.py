@@ -1,0 +1,67 @@
+"""`moorings sandbox`, as a user runs it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.engine
+
+MOORINGS = Path(sys.executable).with_name("moorings")
+MAKE_VOLUME = (
+    "import boto3; boto3.client('ec2').create_volume(AvailabilityZone='us-east-1a', Size=1)"
+)
+COUNT_VOLUMES = "import boto3; print(len(boto3.client('ec2').describe_volumes()['Volumes']))"
+
+
+@pytest.fixture
+def sandbox(tmp_path):
+    def run(*arguments, **variables):
+        command = [MOORINGS, "sandbox", *arguments]
+        environment = {**os.environ, "MOORINGS_SANDBOX_DIR": str(tmp_path / "box"), **variables}
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    yield run
+    run("reset")
+
+
+def test_nothing_of_the_users_gets_in(sandbox, tmp_path):
+    names = "AWS_PROFILE AWS_SECRET_ACCESS_KEY AWS_ENDPOINT_URL_EC2 AWS_WEB_IDENTITY_TOKEN_FILE "
+    names += "PULUMI_ACCESS_TOKEN PULUMI_BACKEND_URL PULUMI_HOME OCI_CONFIG_FILE GITLAB_TOKEN"
+    inside = sandbox("run", "--", "env", **dict.fromkeys(names.split(), "the-users-own")).stdout
+    assert "the-users-own" not in inside
+    assert f"HOME={tmp_path}/box/home\n" in inside
+    assert f"PULUMI_BACKEND_URL=file://{tmp_path}/box/backend\n" in inside
+    assert sandbox("run", "--", "sh", "-c", "exit 7").returncode == 7
+
+    outside = subprocess.run(
+        [tmp_path / "box/bin/pulumi-resource-aws"], capture_output=True, env={}
+    )
+    assert b"only inside `moorings sandbox run`" in outside.stderr
+
+
+def test_stop_keeps_the_cloud_and_a_death_is_reported(sandbox, tmp_path):
+    sandbox("run", "--", "python", "-c", MAKE_VOLUME)
+    assert sandbox("stop").returncode == 0
+    assert sandbox("run", "--", "python", "-c", COUNT_VOLUMES).stdout == "1\n"
+    assert sandbox("log", "--mutating").stdout == "200 ec2 CreateVolume\n"
+
+    os.kill(json.loads((tmp_path / "box/emulator.json").read_text())["pid"], signal.SIGKILL)
+    died = sandbox("run", "--", "true")
+    assert died.returncode == 2
+    assert "has died" in died.stderr
+    assert "moorings sandbox reset" in died.stderr
+
+    sandbox("reset")
+    assert sandbox("run", "--", "python", "-c", COUNT_VOLUMES).stdout == "0\n"
+
+
+def test_reset_deletes_no_folder_but_a_sandbox(sandbox, tmp_path):
+    (tmp_path / "precious").write_text("keep")
+    result = sandbox("reset", MOORINGS_SANDBOX_DIR=str(tmp_path))
+    assert result.returncode == 2
+    assert (tmp_path / "precious").read_text() == "keep"

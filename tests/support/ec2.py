@@ -1,0 +1,36 @@
+"""Questions about what is really in the sandbox's EC2."""
+
+import base64
+
+
+def tags_of(described):
+    return {tag["Key"]: tag["Value"] for tag in described.get("Tags", [])}
+
+
+def instance(project, instance_id):
+    reservations = project.aws("ec2").describe_instances(InstanceIds=[instance_id])["Reservations"]
+    return reservations[0]["Instances"][0]
+
+
+def user_data(project, instance_id):
+    answer = project.aws("ec2").describe_instance_attribute(
+        InstanceId=instance_id, Attribute="userData"
+    )
+    return base64.b64decode(answer["UserData"]["Value"]).decode()
+
+
+def volume(project, volume_id):
+    return project.aws("ec2").describe_volumes(VolumeIds=[volume_id])["Volumes"][0]
+
+
+def attached_to(project, volume_id):
+    return [each["InstanceId"] for each in volume(project, volume_id)["Attachments"]]
+
+
+def snapshots_of(project, volume_id):
+    filters = [{"Name": "volume-id", "Values": [volume_id]}]
+    return project.aws("ec2").describe_snapshots(Filters=filters)["Snapshots"]
+
+
+def tag(project, resource_id, key, value):
+    project.aws("ec2").create_tags(Resources=[resource_id], Tags=[{"Key": key, "Value": value}])

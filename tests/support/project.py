@@ -1,0 +1,169 @@
+"""A Pulumi project in a temporary folder, driven through the real engine in its own sandbox."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+import textwrap
+from contextlib import contextmanager
+from pathlib import Path
+
+import boto3
+import yaml
+from botocore.config import Config
+
+from moorings_sandbox.sandbox import Sandbox
+
+ROOT = Path(__file__).parents[2]
+PACK = ROOT / "policies"
+STACK = "sandbox"
+SANDBOX_SETTINGS = yaml.safe_load((ROOT / "Pulumi.sandbox.yaml").read_text())
+IMAGE = SANDBOX_SETTINGS["config"]["moorings:gitlab"]["ami"]
+
+
+class Project:
+    def __init__(self, directory):
+        self.directory = directory
+        self.sandbox = Sandbox(directory / ".sandbox")
+
+    @classmethod
+    def create(cls, directory, program, settings):
+        directory.mkdir(parents=True, exist_ok=True)
+        (directory / ".venv").symlink_to(sys.prefix)
+        shutil.copy(ROOT / "Pulumi.yaml", directory)
+        project = cls(directory)
+        project.write_program(program)
+        project.settings_file.write_text(yaml.safe_dump(settings))
+        project.pulumi("stack", "select", "--create", STACK)
+        return project
+
+    @classmethod
+    def of_systems(cls, directory, *systems):
+        """The repository's own program, with only some systems of the sandbox stack."""
+        wanted = {f"moorings:{key}" for key in (*systems, "tags")}
+        config = {
+            key: value
+            for key, value in SANDBOX_SETTINGS["config"].items()
+            if key in wanted or not key.startswith("moorings:")
+        }
+        program = (ROOT / "__main__.py").read_text()
+        return cls.create(directory, program, {**SANDBOX_SETTINGS, "config": config})
+
+    def copy_to(self, directory):
+        """A twin with the same cloud and state. This project's sandbox must be stopped."""
+        shutil.copytree(self.directory, directory, symlinks=True)
+        twin = Project(directory)
+        twin.pulumi("stack", "select", STACK)
+        return twin
+
+    @property
+    def settings_file(self):
+        return self.directory / f"Pulumi.{STACK}.yaml"
+
+    def write_program(self, program):
+        (self.directory / "__main__.py").write_text(textwrap.dedent(program))
+
+    def set(self, changes):
+        """Edit settings by dotted path, such as {"gitlab.version": "18.11.11"}. None removes."""
+        settings = yaml.safe_load(self.settings_file.read_text())
+        for path, value in changes.items():
+            first, *rest = path.split(".")
+            *parents, last = [first if ":" in first else f"moorings:{first}", *rest]
+            holder = settings.setdefault("config", {})
+            for key in parents:
+                holder = holder.setdefault(key, {})
+            if value is None:
+                holder.pop(last, None)
+            else:
+                holder[last] = value
+        self.settings_file.write_text(yaml.safe_dump(settings))
+
+    @contextmanager
+    def edited(self, changes):
+        before = self.settings_file.read_bytes()
+        self.set(changes)
+        try:
+            yield
+        finally:
+            self.settings_file.write_bytes(before)
+
+    def run(self, *command, check=True, cwd=None, **options):
+        result = subprocess.run(
+            [str(part) for part in command],
+            cwd=cwd or self.directory,
+            env=self.sandbox.start(),
+            capture_output=True,
+            text=True,
+            timeout=240,
+            **({"stdin": subprocess.DEVNULL} if "input" not in options else {}),
+            **options,
+        )
+        result.output = result.stdout + result.stderr
+        assert not check or result.returncode == 0, result.output[-6000:]
+        return result
+
+    def pulumi(self, *arguments, check=True):
+        return self.run("pulumi", "--non-interactive", *arguments, check=check)
+
+    def moorings(self, *arguments, check=True, **options):
+        return self.run("moorings", *arguments, check=check, **options)
+
+    def up(self, *arguments, check=True):
+        return self.pulumi("up", "--yes", "--skip-preview", *arguments, check=check)
+
+    def planned(self, *arguments):
+        """What a refreshed preview would do, as {"TypeName name": operation}."""
+        steps = json.loads(self.pulumi("preview", "--json", *arguments).stdout).get("steps", [])
+        plan = {}
+        for step in steps:
+            if step["op"] not in ("same", "refresh"):
+                *_, kind, name = step["urn"].split("::")
+                operation = "replace" if "replace" in step["op"] else step["op"]
+                plan[f"{kind.rpartition(':')[2]} {name}"] = operation
+        return plan
+
+    def outputs(self):
+        return json.loads(self.pulumi("stack", "output", "--json").stdout)
+
+    def stored(self):
+        return json.loads(self.pulumi("stack", "export").stdout)["deployment"]["resources"]
+
+    def aws(self, service):
+        environment = self.sandbox.start()
+        return boto3.client(
+            service,
+            endpoint_url=environment["AWS_ENDPOINT_URL"],
+            region_name=environment["AWS_REGION"],
+            aws_access_key_id="sandbox",
+            aws_secret_access_key="sandbox",
+            config=Config(proxies={}),
+        )
+
+    @contextmanager
+    def mutations(self):
+        """Yields a list that holds, once the block ends, the mutating calls made in it."""
+        calls, before = [], len(self.sandbox.calls())
+        yield calls
+        calls += [call for call in self.sandbox.calls()[before:] if call.mutating]
+
+    def refusal(self, *command):
+        """Run a command that must fail cleanly and touch nothing, and return what it said."""
+        with self.mutations() as calls:
+            result = self.pulumi(*(command or ("up", "--yes", "--skip-preview")), check=False)
+        assert result.returncode != 0, result.output
+        assert "Traceback" not in result.output, result.output
+        assert calls == []
+        return result.output
+
+    def recover(self, refusal):
+        """Run the commands that a refusal printed, as a user would paste them."""
+        lines = [line.strip() for line in refusal.splitlines()]
+        commands = [shlex.split(line) for line in lines if line.startswith("pulumi ")]
+        assert commands, refusal
+        for command in commands:
+            self.run(*command)
+
+
+def actions(calls, *of_interest):
+    return [call.action for call in calls if call.action in of_interest]

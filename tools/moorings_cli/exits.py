@@ -1,0 +1,9 @@
+"""Exit codes, which pipelines depend on."""
+
+FINE = 0
+FINDINGS = 1
+COULD_NOT_RUN = 2
+
+
+class CouldNotRun(Exception):
+    """Ends a command with exit code 2. The message names the cause and the fix."""

@@ -1,0 +1,24 @@
+"""The command line. Each command imports what it needs when it runs, to keep start-up short."""
+
+import sys
+
+import typer
+
+from moorings_cli import sandbox
+from moorings_cli.exits import COULD_NOT_RUN, CouldNotRun
+
+app = typer.Typer(
+    help="Every change takes effect, and nothing else is touched.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,  # Its tracebacks show local variables, and so secrets.
+)
+app.add_typer(sandbox.app, name="sandbox")
+
+
+def main() -> None:
+    try:
+        app()
+    except CouldNotRun as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(COULD_NOT_RUN)

@@ -1,0 +1,35 @@
+"""Started by the engine as `pulumi-resource-PACKAGE`."""
+
+import os
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+from pulumi.runtime.proto import provider_pb2_grpc
+
+from moorings_sandbox.adapter.catalogue import Catalogue
+from moorings_sandbox.adapter.plugin import NO_SIZE_LIMITS, TerraformPlugin
+from moorings_sandbox.adapter.servicer import Servicer
+from moorings_sandbox.toolchain import Toolchain
+
+
+def main(package: str) -> None:
+    if not os.environ.get("AWS_ENDPOINT_URL", "").startswith("http://127.0.0.1:"):
+        sys.exit("This provider works only inside `moorings sandbox run`.")
+    engine = os.getppid()
+    toolchain = Toolchain.for_user()
+    plugin = TerraformPlugin(toolchain.provider(package))
+    server = grpc.server(ThreadPoolExecutor(32), options=NO_SIZE_LIMITS)
+    servicer = Servicer(plugin, Catalogue(package, plugin, toolchain.prefix))
+    provider_pb2_grpc.add_ResourceProviderServicer_to_server(servicer, server)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    print(port, flush=True)
+    while os.getppid() == engine:
+        time.sleep(0.2)
+    plugin.kill()
+    os._exit(0)  # Calls still under way have nobody left to answer.
+
+
+main(sys.argv[1])

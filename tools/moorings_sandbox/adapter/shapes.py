@@ -1,0 +1,125 @@
+"""Pairs each Terraform attribute with the name and shape that Pulumi's SDK gives it."""
+
+import json
+import typing
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pulumi import _types
+
+_NESTING = {2: "list", 3: "set", 4: "map"}
+
+
+@dataclass(frozen=True)
+class Shape:
+    kind: str  # string, number, bool, dynamic, list, set, map or object
+    element: "Shape | None" = None
+    fields: "Sequence[Field]" = field(default=())
+    single: bool = False  # A list that Pulumi shows as its only element.
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    shape: Shape
+    key: str | None = None  # Pulumi's name. None if the SDK has no such property.
+    block: bool = False
+    required: bool = False
+    settable: bool = True
+    computed: bool = False
+    sensitive: bool = False
+
+
+def of_block(block: Any) -> Shape:
+    """Terraform's view of a schema block, with no Pulumi names yet."""
+    fields = [
+        Field(
+            attribute.name,
+            _of_type(json.loads(attribute.type)),
+            required=attribute.required,
+            settable=attribute.required or attribute.optional,
+            computed=attribute.computed,
+            sensitive=attribute.sensitive,
+        )
+        for attribute in block.attributes
+    ]
+    for nested in block.block_types:
+        shape = of_block(nested.block)
+        if nested.nesting in _NESTING:
+            shape = Shape(_NESTING[nested.nesting], shape)
+        fields.append(Field(nested.type_name, shape, block=True))
+    return Shape("object", fields=fields)
+
+
+def _of_type(cty: Any) -> Shape:
+    if isinstance(cty, str):
+        return Shape(cty)
+    kind, inner = cty[:2]
+    if kind == "object":
+        return Shape(kind, fields=[Field(name, _of_type(each)) for name, each in inner.items()])
+    return Shape(kind, _of_type(inner))
+
+
+def named(shape: Shape, properties: Mapping[str, Any]) -> Shape:
+    """An object's shape with the names of `properties`, the SDK's types by Pulumi name."""
+    keys = pair_names([each.name for each in shape.fields], properties)
+    return replace(
+        shape,
+        fields=[
+            replace(
+                each, key=keys[each.name], shape=_fitted(each.shape, properties[keys[each.name]])
+            )
+            if each.name in keys
+            else each
+            for each in shape.fields
+        ],
+    )
+
+
+def _fitted(shape: Shape, sdk_type: Any) -> Shape:
+    sdk_type = _types.unwrap_type(sdk_type)
+    arguments = typing.get_args(sdk_type)
+    if shape.kind == "object":
+        return named(shape, properties_of(sdk_type))
+    if shape.element is None:
+        return shape
+    if shape.kind != "map" and typing.get_origin(sdk_type) is not Sequence:
+        return replace(shape, element=_fitted(shape.element, sdk_type), single=True)
+    return replace(shape, element=_fitted(shape.element, arguments[-1] if arguments else Any))
+
+
+def properties_of(sdk_type: Any) -> Mapping[str, Any]:
+    if _types.is_output_type(sdk_type):
+        return _types.output_type_types(sdk_type)
+    return _types.input_type_types(sdk_type) if _types.is_input_type(sdk_type) else {}
+
+
+def squash(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def pair_names(names: Iterable[str], keys: Iterable[str]) -> dict[str, str]:
+    """Pulumi's key for each Terraform name: the same word, its plural, or its last word."""
+    free = {squash(key): key for key in keys}
+    names, pairs = list(names), {}
+    for spellings in (_same, _other_number, _last_word):
+        for name in names:
+            match = next((each for each in spellings(name) if each in free), None)
+            if name not in pairs and match:
+                pairs[name] = free.pop(match)
+    return pairs
+
+
+def _same(name: str) -> list[str]:
+    return [squash(name)]
+
+
+def _other_number(name: str) -> list[str]:
+    word = squash(name)
+    plurals = [f"{word}s", f"{word}es", f"{word[:-1]}ies", f"{word[:-1]}as", f"{word[:-2]}a"]
+    return [*plurals, word[:-1], word[:-2], f"{word[:-3]}y"]
+
+
+def _last_word(name: str) -> list[str]:
+    return [name.rpartition("_")[2]]

@@ -1,0 +1,117 @@
+"""Converts values between Pulumi's form and Terraform's."""
+
+import json
+from typing import Any
+
+from moorings import properties
+from moorings_sandbox.adapter import AdapterError
+from moorings_sandbox.adapter.plugin import UNKNOWN
+from moorings_sandbox.adapter.shapes import Field, Shape
+
+_PYTHON_TYPES: dict[str, tuple[type, ...]] = {
+    "string": (str,),
+    "number": (int, float),
+    "bool": (bool,),
+    "list": (list,),
+    "set": (list,),
+    "map": (dict,),
+    "object": (dict,),
+}
+
+
+def to_terraform(value: Any, shape: Shape, path: properties.PropertyPath = ()) -> Any:
+    if value is None:
+        return None
+    if properties.is_unknown(value):
+        return UNKNOWN
+    if shape.single:
+        assert shape.element is not None
+        return [to_terraform(value, shape.element, path)]
+    value = _coerced(value, shape.kind)
+    if type(value) not in _PYTHON_TYPES.get(shape.kind, ()):
+        raise AdapterError(f"{properties.format_path(path)} cannot be mapped to a {shape.kind}")
+    if shape.kind == "object":
+        return _object_to_terraform(value, shape, path)
+    if shape.element is None:
+        return value
+    if shape.kind == "map":
+        return {
+            key: to_terraform(each, shape.element, (*path, key))
+            for key, each in value.items()
+            if each is not None
+        }
+    return [to_terraform(each, shape.element, (*path, index)) for index, each in enumerate(value)]
+
+
+def _object_to_terraform(value: dict[str, Any], shape: Shape, path: properties.PropertyPath) -> Any:
+    keys = {field.key for field in shape.fields}
+    for key, each in value.items():
+        if key not in keys and not key.startswith("__") and each is not None:
+            place = properties.format_path((*path, key))
+            raise AdapterError(
+                f"{place} cannot be mapped: the sandbox's provider has no such input"
+            )
+    return {
+        field.name: to_terraform(value[field.key], field.shape, (*path, field.key))
+        if field.key is not None and value.get(field.key) is not None
+        else _absent(field)
+        for field in shape.fields
+    }
+
+
+def _absent(field: Field) -> Any:
+    """Terraform has no null list of blocks, only an empty one."""
+    return {"list": [], "set": [], "map": {}}.get(field.shape.kind) if field.block else None
+
+
+def _coerced(value: Any, kind: str) -> Any:
+    """Pulumi sends every number as a float, and a provider's settings as JSON text."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if kind == "string":
+        return json.dumps(value) if isinstance(value, int | float) else value
+    if isinstance(value, str):
+        try:
+            return json.loads(value)
+        except ValueError:
+            return value
+    return value
+
+
+def to_pulumi(value: Any, shape: Shape) -> Any:
+    if value is UNKNOWN:
+        return properties.UNKNOWN
+    if value is None:
+        return None
+    if shape.kind == "object":
+        converted = {
+            field.key: to_pulumi(value.get(field.name), field.shape)
+            for field in shape.fields
+            if field.key
+        }
+        return {key: each for key, each in converted.items() if each is not None}
+    if shape.element is None:
+        # Terraform writes a number that no float holds exactly as text.
+        return float(value) if shape.kind == "number" else value
+    if shape.kind == "map":
+        return {key: to_pulumi(each, shape.element) for key, each in value.items()}
+    elements = [to_pulumi(each, shape.element) for each in value]
+    return next(iter(elements), None) if shape.single else elements
+
+
+def with_secrets(value: Any, shape: Shape) -> Any:
+    """Marks what the schema calls sensitive, in a value that is already in Pulumi's form."""
+    if shape.element is not None and (shape.single or isinstance(value, list)):
+        if shape.single:
+            return with_secrets(value, shape.element)
+        return [with_secrets(each, shape.element) for each in value]
+    if shape.kind != "object" or not isinstance(value, dict):
+        return value
+    marked = dict(value)
+    for field in shape.fields:
+        if field.key in value:
+            each = value[field.key]
+            marked[field.key] = (
+                properties.as_secret(each) if field.sensitive else with_secrets(each, field.shape)
+            )
+    return marked

@@ -1,0 +1,1 @@
+"""AWS, as moto plays it, with its gaps filled and its faults mended."""

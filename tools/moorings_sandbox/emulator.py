@@ -1,0 +1,80 @@
+"""The process that plays the clouds, on loopback."""
+
+import gc
+import json
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+from moto.moto_server.werkzeug_app import MotoRequestHandler
+from werkzeug import Request, Response
+from werkzeug.serving import make_server
+
+from moorings_sandbox import api_log
+from moorings_sandbox.aws.cloud import AwsCloud
+from moorings_sandbox.errors import SandboxError
+from moorings_sandbox.faults import Faults
+
+
+class Emulator:
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+        self._saved = directory / "cloud.pickle"
+        saved = cloudpickle.loads(self._saved.read_bytes()) if self._saved.exists() else {}
+        self._aws = AwsCloud(saved.get("aws"))
+        self._faults = Faults()
+        # moto is not safe for threads, and one call at a time also makes the log's order true.
+        self._one_at_a_time = threading.Lock()
+        self._orders: dict[str, Callable[..., Any]] = {
+            "save": self._save,
+            "fail": self._faults.fail,
+            "hang": self._faults.hang,
+        }
+
+    def answer(self, request: Request) -> Response:
+        if request.method == "CONNECT":
+            return Response("Nothing leaves the sandbox.", 403)
+        if request.path.startswith("/sandbox/"):
+            return self._obey(request.path.removeprefix("/sandbox/"), json.loads(request.data))
+        cloud = self._aws
+        call = cloud.describe(request)
+        if self._faults.hangs(call):
+            api_log.append(self._directory, call)
+            threading.Event().wait()
+        with self._one_at_a_time:
+            fails = self._faults.fails(call)
+            response = cloud.failure("Failed as ordered.") if fails else cloud.answer(request)
+            api_log.append(self._directory, replace(call, status=response.status_code))
+        return response
+
+    def _obey(self, order: str, details: dict[str, Any]) -> Response:
+        with self._one_at_a_time:
+            try:
+                return Response(json.dumps(self._orders[order](**details)))
+            except SandboxError as error:
+                return Response(str(error), 400)
+
+    def _save(self) -> None:
+        self._saved.write_bytes(cloudpickle.dumps({"aws": self._aws.state()}))
+
+
+def main(directory: Path) -> None:
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    application = Request.application(Emulator(directory).answer)
+    gc.freeze()  # Spares every later collection the walk over all that was just loaded.
+    server = make_server(
+        "127.0.0.1", 0, application, threaded=True, request_handler=MotoRequestHandler
+    )
+    print(json.dumps({"port": server.port}), flush=True)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Nobody reads the pipe after the greeting.
+    server.serve_forever()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,71 @@
+"""The environment of a command in the sandbox.
+
+It starts empty and gains only what is listed here, so no credential, backend or profile of the
+user's can get in, whatever its variable is called.
+"""
+
+import os
+import sys
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from moorings_sandbox.toolchain import Toolchain
+
+ACCOUNT = "123456789012"
+REGION = "us-east-1"
+
+_INHERITED = (
+    *("CI", "COLORTERM", "COLUMNS", "LINES", "NO_COLOR", "TERM"),
+    *("EDITOR", "LANG", "LC_*", "LOGNAME", "SHELL", "TMPDIR", "TZ", "USER"),
+)
+
+
+def _isolated(directory: Path, toolchain: Toolchain) -> dict[str, str]:
+    """What the emulator and every command share: a home and a PATH of the sandbox's own."""
+    path = [directory / "bin", toolchain.bin, Path(sys.executable).parent]
+    return {
+        **{
+            name: value
+            for name, value in os.environ.items()
+            if any(fnmatchcase(name, pattern) for pattern in _INHERITED)
+        },
+        "HOME": str(directory / "home"),
+        "PATH": os.pathsep.join([*map(str, path), os.environ.get("PATH", os.defpath)]),
+        "MOORINGS_SANDBOX_DIR": str(directory),
+        "MOORINGS_CACHE_DIR": str(toolchain.cache),
+        "AWS_ACCESS_KEY_ID": "sandbox",
+        "AWS_SECRET_ACCESS_KEY": "sandbox",
+        "AWS_REGION": REGION,
+        "AWS_DEFAULT_REGION": REGION,
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+
+
+def for_emulator(directory: Path, toolchain: Toolchain) -> dict[str, str]:
+    moto = {"MOTO_IAM_LOAD_MANAGED_POLICIES": "true", "MOTO_ACM_VALIDATION_WAIT": "0"}
+    return _isolated(directory, toolchain) | moto
+
+
+def for_commands(directory: Path, toolchain: Toolchain, endpoint: str) -> dict[str, str]:
+    # Whatever would go elsewhere goes to the emulator as a proxy, which forwards nothing.
+    proxies = {"HTTP_PROXY": endpoint, "HTTPS_PROXY": endpoint, "NO_PROXY": "127.0.0.1"}
+    return {
+        **_isolated(directory, toolchain),
+        **proxies,
+        **{name.lower(): value for name, value in proxies.items()},
+        "AWS_ENDPOINT_URL": endpoint,
+        # The AWS provider's replay mode drops its fixed waits, of up to a minute a resource.
+        # Outside the provider's own test suite it records and replays nothing.
+        "VCR_MODE": "REPLAY_ONLY",
+        "VCR_PATH": str(directory / "home"),
+        "PULUMI_HOME": str(directory / "home" / ".pulumi"),
+        "PULUMI_BACKEND_URL": f"file://{directory / 'backend'}",
+        "PULUMI_CONFIG_PASSPHRASE": "sandbox",
+        "PULUMI_PYTHON_CMD": sys.executable,
+        "PULUMI_SKIP_UPDATE_CHECK": "true",
+        "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
+        # Otherwise each checkpoint is also copied to a backup that nobody will read.
+        "PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS": "true",
+        "CHECKPOINT_DISABLE": "true",
+        "TF_CLI_CONFIG_FILE": str(directory / "home" / ".tofurc"),
+    }
