@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal, get_args
 from zoneinfo import available_timezones
 
@@ -12,6 +13,8 @@ from moorings.aws.runners import config_toml
 from moorings.errors import Refusal
 
 PullPolicy = Literal["always", "if-not-present", "never"]
+
+_time_zones = cache(available_timezones)
 
 _CRON_RANGES = ((0, 59), (0, 23), (1, 31), (1, 12), (0, 7))
 _CRON_ITEM = re.compile(r"(?:\*|([0-9]+)(?:-([0-9]+))?)(?:/[1-9][0-9]*)?")
@@ -56,9 +59,8 @@ class IdlePolicy(Arguments):
                 if not _is_cron(period):
                     yield f'{period!r} is not a period. Give five cron fields: "* 8-17 * * 1-5".'
         # A machine without the zone database cannot tell.
-        if self.timezone != "UTC" and (zones := available_timezones()):  # noqa: SIM102
-            if self.timezone not in zones:
-                yield f"{self.timezone!r} is not an IANA time zone, such as Europe/Berlin."
+        if (zones := _time_zones()) and self.timezone not in zones:
+            yield f"{self.timezone!r} is not an IANA time zone, such as Europe/Berlin."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +74,7 @@ class DockerOptions(Arguments):
     """Makes every job root on its worker, as Docker-in-Docker needs. Default: false."""
     volumes: Sequence[str] = ("/cache",)
     """Each a path in the container, or SOURCE:PATH[:MODE]. The runner expands a job's $VARIABLES
-    in them. Default: /cache."""
+    in the container's path. Default: /cache."""
     pull_policy: PullPolicy = "always"
     """Default: always, which keeps one project's private images from the next job on a worker."""
     shm_size_mib: int | None = None
