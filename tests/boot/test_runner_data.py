@@ -1,0 +1,21 @@
+"""cloud-init's own verdict on the runner hosts' boot data."""
+
+import pytest
+
+from moorings.aws.runners.boot import render_manager, render_worker
+from support.boot_checks import check_schema
+from support.runner_host import CERTIFICATE, manager_boot
+
+pytestmark = pytest.mark.boot
+
+EXTRAS = {"ca_certificate": CERTIFICATE, "snippets": ["\techo 'MIME-Version: Zo\u00eb {{ 1 }}'"]}
+
+
+@pytest.mark.parametrize(
+    "user_data",
+    [render_manager(manager_boot(**EXTRAS)), render_worker(**EXTRAS)],
+    ids=["manager", "worker"],
+)
+def test_boot_data_passes_the_schema(user_data):
+    verdict = check_schema(user_data)
+    assert verdict.returncode == 0, verdict.stderr

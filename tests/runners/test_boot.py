@@ -1,0 +1,150 @@
+"""What the runner hosts' boot data holds, and what it refuses."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from pydantic import TypeAdapter
+
+from moorings.aws.runners import boot
+from moorings.aws.runners.boot import render_manager, render_worker
+from moorings.aws.runners.options import DockerOptions, IdlePolicy
+from moorings.errors import Refusal
+from support.boot_checks import shellcheck
+from support.runner_host import CERTIFICATE, TOKEN, files_in, manager_boot, runner_config
+
+PRIVATE_KEY = CERTIFICATE.replace("CERTIFICATE", "PRIVATE KEY")
+
+
+def rendered(**changes):
+    return render_manager(manager_boot(**changes))
+
+
+def idle(**fields):
+    return {"idle_policies": [IdlePolicy(**fields)]}
+
+
+def docker(**fields):
+    return {"docker": DockerOptions(**fields)}
+
+
+def test_the_default_leaves_room_for_certificates_and_snippets():
+    assert rendered().isascii()
+    assert len(rendered()) < 9000
+
+
+def test_the_scripts_pass_shellcheck():
+    verdict = shellcheck(sorted(Path(boot.__file__).with_name("host").glob("*.sh")))
+    assert verdict.returncode == 0, verdict.stdout + verdict.stderr
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"name": "other"},
+        {"version": "18.11.3"},
+        {"plugin_version": "1.0.1"},
+        {"region": "us-east-1"},
+        {"gitlab_url": "http://gitlab.internal:8080/git"},
+        {"token_parameter": "/ci/other"},
+        {"token_version": 2},
+        {"worker_group": "other"},
+        {"max_workers": 5},
+        {"max_uses_per_worker": 0},
+        {"cache_bucket": "other"},
+        {"log_group": "other"},
+        {"ca_certificate": CERTIFICATE},
+        {"snippets": ["true"]},
+        {"max_drain_minutes": 5},
+        idle(periods=["0-30/5 8,9 1-15 JAN-mar sun"]),
+        docker(privileged=True),
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_every_change_changes_the_boot_data(change):
+    assert rendered(**change) != rendered()
+
+
+def test_order_and_line_endings_change_nothing():
+    one = docker(extra={"cpus": "1", "sysctls": {"a": "1", "b": "2"}})
+    other = docker(extra={"sysctls": {"b": "2", "a": "1"}, "cpus": "1"})
+    untidy = "Subject: CN=Example\r\n" + CERTIFICATE.replace("\n", "\r\n")
+    assert rendered(**one, ca_certificate=CERTIFICATE) == rendered(**other, ca_certificate=untidy)
+
+
+def test_nothing_registers_or_unregisters_and_workers_know_no_runner():
+    assert not re.search(r"register|DELETE|/api/v4", rendered())
+    assert not re.search(r"(?i)gitlab|token", render_worker(ca_certificate=CERTIFICATE))
+
+
+def test_both_hosts_hold_the_ca_where_the_runner_looks():
+    path = runner_config(ca_certificate=CERTIFICATE)["runners"][0]["tls-ca-file"]
+    for render in (rendered, render_worker):
+        assert files_in(render(ca_certificate=CERTIFICATE * 2))[path] == CERTIFICATE * 2
+
+
+def test_the_log_agent_ships_what_the_units_write():
+    files = files_in(rendered())
+    agent = json.loads(files["/opt/moorings/logs.json"])
+    (source,) = agent["logs"]["logs_collected"]["files"]["collect_list"]
+    assert source["log_group_name"] == "/ci/manager"
+    for unit in ("gitlab-runner", "moorings-drain"):
+        assert f"=append:{source['file_path']}\n" in files[f"/etc/systemd/system/{unit}.service"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": "latest"}, "not an exact gitlab-runner version"),
+        ({"version": "17.0.9"}, "too old"),
+        ({"plugin_version": "1"}, "not an exact fleeting plugin version"),
+        ({"gitlab_url": "https://example.com/$HOME"}, "URL"),
+        ({"gitlab_url": "gitlab.example.com"}, "URL"),
+        ({"token_parameter": "arn:aws:ssm:::parameter/a"}, "must be a name"),
+        ({"cache_bucket": "s3://cache"}, "S3 bucket"),
+        ({"max_workers": 0}, "max_workers is 0"),
+        ({"jobs_per_worker": 2}, "never run 2 at once"),
+        ({"max_drain_minutes": 48 * 60}, "Give 1 to 2820"),
+        ({"ca_certificate": "/etc/ca.pem"}, "not PEM"),
+        ({"ca_certificate": CERTIFICATE + CERTIFICATE[:35]}, "not PEM"),
+        ({"snippets": "true"}, "list of scripts"),
+        ({"snippets": ["\0"]}, "NUL"),
+        (idle(idle_count=5), "more than the 4 jobs"),
+        (idle(idle_time_minutes=-1), "0 or more"),
+        (idle(periods=["* * * * * *"]), "not a period"),
+        (idle(periods=["* 8-24 * * *"]), "not a period"),
+        (idle(periods="* * * * *"), "must be a list"),
+        (idle(timezone="Europe/Atlantis"), "time zone"),
+        (docker(pull_policy="sometimes"), "pull policy"),
+        (docker(extra={"Privileged": True}), "Set the option privileged"),
+        (docker(extra={"cpus": None}), "extra.cpus"),
+    ],
+)
+def test_bad_input_is_refused(change, message):
+    with pytest.raises(Refusal, match=message):
+        manager_boot(**change)
+
+
+@pytest.mark.parametrize(
+    ("render", "change", "secret"),
+    [
+        (rendered, {"token_parameter": TOKEN}, TOKEN),
+        (rendered, {"gitlab_url": "https://me:hunter2@example.com"}, "hunter2"),
+        (rendered, {"snippets": [f"echo {TOKEN}"]}, TOKEN),
+        (rendered, {"ca_certificate": CERTIFICATE + PRIVATE_KEY}, "TUlJQg"),
+        (render_worker, {"snippets": [f"echo {TOKEN}"]}, TOKEN),
+        (render_worker, {"ca_certificate": CERTIFICATE + PRIVATE_KEY}, "TUlJQg"),
+    ],
+)
+def test_a_secret_is_refused_without_being_repeated(render, change, secret):
+    with pytest.raises(Refusal) as refusal:
+        render(**change)
+    assert secret not in str(refusal.value)
+
+
+def test_options_are_read_from_stack_settings():
+    policy = TypeAdapter(IdlePolicy).validate_python({"idleCount": 2, "idleTimeMinutes": 5})
+    options = TypeAdapter(DockerOptions).validate_python({"shmSizeMib": 64, "extra": {"a_b": 1}})
+    assert policy == IdlePolicy(idle_count=2, idle_time_minutes=5)
+    assert options == DockerOptions(shm_size_mib=64, extra={"a_b": 1})
