@@ -15,5 +15,12 @@ config:
     volumeSize: 100
   moorings:network:
     zones: [us-east-1a, us-east-1b]
+  moorings:runners:
+    ami: ami-0703bfb5ad27af657
+    maxWorkers: 4
+    token:
+      secure: v1:0EF93Qwg+MyEsLFp:BezMIOYvRBmj19MDxMhsRmsRzpBK6Gl6F+j2q1qHMR0Mrk6TT1Xk9xhDJcisxccQ1Q==
+    # Set 18.11.4, run `make up`, and follow the roll with `moorings status --wait`.
+    version: 18.11.2
   moorings:tags:
     environment: sandbox

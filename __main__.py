@@ -4,10 +4,10 @@ import pulumi
 
 from moorings.settings import StackSettings
 
-settings = StackSettings(["network", "gitlab", "tags"])
+settings = StackSettings(["network", "gitlab", "runners", "tags"])
 
 systems = []
-if "network" in settings or "gitlab" in settings:
+if "network" in settings or "gitlab" in settings or "runners" in settings:
     from moorings.program.aws import AwsSystems
 
     systems.append(AwsSystems(settings))

@@ -24,12 +24,18 @@ OCI_METADATA_LIMIT = 32_000
 
 SCRATCH_TAG = "moorings-scratch"
 """On a volume: its data may be lost."""
+REPORT_TAG = "moorings-report"
+"""On GitLab's volume, from its host: the release that it runs, and its state."""
+ROLLOUT_TAG = "moorings-rollout"
+"""On a group: `automatic`, `staged:N`, or `none` to say that only future hosts change."""
 
 
 @dataclass(frozen=True)
 class Lifecycle:
     boot_data: tuple[str, ...] = ()
     """Read once, when a host first boots. Changing it in place does nothing."""
+    foreign: tuple[str, ...] = ()
+    """May belong to something else, such as an autoscaler. Declaring it starts a fight."""
     is_host: bool = False
     holds_data: bool = False
 
@@ -41,6 +47,7 @@ _TABLE = {
     SPOT_REQUEST: _EC2_HOST,
     LAUNCH_TEMPLATE: Lifecycle(boot_data=("userData",)),
     LAUNCH_CONFIGURATION: Lifecycle(boot_data=("userData", "userDataBase64")),
+    SCALING_GROUP: Lifecycle(foreign=("desiredCapacity",)),
     EBS_VOLUME: Lifecycle(holds_data=True),
     OCI_INSTANCE: Lifecycle(boot_data=("metadata.user_data",), is_host=True),
     OCI_VOLUME: Lifecycle(holds_data=True),

@@ -38,7 +38,7 @@ def test_a_restore_goes_into_a_second_volume_and_keeps_the_first(gitlab):
 
 @pytest.mark.parametrize(
     ("failing", "then_version"),
-    [("RunInstances", "18.11.11"), ("RunInstances", "18.11.7"), ("DetachVolume", "18.11.11")],
+    [("RunInstances", "18.11.11"), ("RunInstances", "18.11.7"), ("CreateSnapshot", "18.11.11")],
 )
 def test_a_retry_after_a_failure_is_refused_until_the_printed_command_is_run(
     gitlab, failing, then_version

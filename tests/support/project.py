@@ -47,6 +47,10 @@ class Project:
             for key, value in SANDBOX_SETTINGS["config"].items()
             if key in wanted or not key.startswith("moorings:")
         }
+        if "runners" in systems and "gitlab" not in systems:
+            config["moorings:runners"] = config["moorings:runners"] | {
+                "gitlabUrl": "https://git.test"
+            }
         program = (ROOT / "__main__.py").read_text()
         return cls.create(directory, program, {**SANDBOX_SETTINGS, "config": config})
 
@@ -100,7 +104,7 @@ class Project:
             **options,
         )
         result.output = result.stdout + result.stderr
-        assert not check or result.returncode == 0, result.output[-6000:]
+        assert not check or result.returncode == 0, _diagnosis(result.output)
         return result
 
     def pulumi(self, *arguments, check=True):
@@ -151,10 +155,10 @@ class Project:
         """Run a command that must fail cleanly and touch nothing, and return what it said."""
         with self.mutations() as calls:
             result = self.pulumi(*(command or ("up", "--yes", "--skip-preview")), check=False)
-        assert result.returncode != 0, result.output
-        assert "Traceback" not in result.output, result.output
+        assert result.returncode != 0, "it was not refused"
+        assert "Traceback" not in result.output, _diagnosis(result.output)
         assert calls == []
-        return result.output
+        return _diagnosis(result.output)
 
     def recover(self, refusal):
         """Run the commands that a refusal printed, as a user would paste them."""
@@ -163,6 +167,11 @@ class Project:
         assert commands, refusal
         for command in commands:
             self.run(*command)
+
+
+def _diagnosis(output):
+    """The engine's output without its progress lines and the stack's outputs."""
+    return output.rpartition("Diagnostics:")[2].partition("\nOutputs:")[0][-6000:]
 
 
 def actions(calls, *of_interest):

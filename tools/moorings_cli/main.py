@@ -5,6 +5,7 @@ import sys
 import typer
 
 from moorings_cli import sandbox
+from moorings_cli.status.command import status
 from moorings_cli.exits import COULD_NOT_RUN, CouldNotRun
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # Its tracebacks show local variables, and so secrets.
 )
+app.command()(status)
 app.add_typer(sandbox.app, name="sandbox")
 
 

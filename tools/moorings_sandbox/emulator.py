@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -44,14 +45,21 @@ class Emulator:
             return self._obey(request.path.removeprefix("/sandbox/"), json.loads(request.data))
         cloud = self._aws
         call = cloud.describe(request)
-        if self._faults.hangs(call):
+        if self._faults.hangs(call.action):
             api_log.append(self._directory, call)
             threading.Event().wait()
         with self._one_at_a_time:
-            fails = self._faults.fails(call)
+            fails = self._faults.fails(call.action)
             response = cloud.failure("Failed as ordered.") if fails else cloud.answer(request)
             api_log.append(self._directory, replace(call, status=response.status_code))
         return response
+
+    def keep_time(self) -> None:
+        """Move on what a cloud does by itself."""
+        while True:
+            time.sleep(0.5)
+            with self._one_at_a_time:
+                self._aws.tick(self._faults)
 
     def _obey(self, order: str, details: dict[str, Any]) -> Response:
         with self._one_at_a_time:
@@ -66,7 +74,9 @@ class Emulator:
 
 def main(directory: Path) -> None:
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
-    application = Request.application(Emulator(directory).answer)
+    emulator = Emulator(directory)
+    threading.Thread(target=emulator.keep_time, daemon=True).start()
+    application = Request.application(emulator.answer)
     gc.freeze()  # Spares every later collection the walk over all that was just loaded.
     server = make_server(
         "127.0.0.1", 0, application, threaded=True, request_handler=MotoRequestHandler

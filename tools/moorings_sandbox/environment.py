@@ -66,6 +66,7 @@ def for_commands(directory: Path, toolchain: Toolchain, endpoint: str) -> dict[s
         "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
         # Otherwise each checkpoint is also copied to a backup that nobody will read.
         "PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS": "true",
+        "GOGC": "400",  # The engine and the providers are short-lived: trade memory for time.
         "CHECKPOINT_DISABLE": "true",
         "TF_CLI_CONFIG_FILE": str(directory / "home" / ".tofurc"),
     }

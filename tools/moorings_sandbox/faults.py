@@ -1,7 +1,5 @@
 """Faults ordered in advance, to rehearse an update that goes wrong. Each strikes once."""
 
-from moorings_sandbox.api_log import Call
-
 
 class Faults:
     def __init__(self) -> None:
@@ -14,11 +12,11 @@ class Faults:
     def hang(self, action: str) -> None:
         self._hanging.append(action)
 
-    def fails(self, call: Call) -> bool:
-        return _take(self._failing, call.action)
+    def fails(self, action: str) -> bool:
+        return _take(self._failing, action)
 
-    def hangs(self, call: Call) -> bool:
-        return _take(self._hanging, call.action)
+    def hangs(self, action: str) -> bool:
+        return _take(self._hanging, action)
 
 
 def _take(actions: list[str], action: str) -> bool:

@@ -1,4 +1,4 @@
-"""The network and GitLab."""
+"""The network, GitLab and its runners."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,17 +8,26 @@ import pulumi
 import pulumi_aws as aws
 
 from moorings.arguments import Arguments, Input
-from moorings.aws import GitLabServer, GitLabServerArgs, GitLabSettings, Network, NetworkArgs
+from moorings.aws import (
+    GitLabServer,
+    GitLabServerArgs,
+    GitLabSettings,
+    Network,
+    NetworkArgs,
+    RunnerFleet,
+    RunnerFleetArgs,
+    RunnerSettings,
+)
 from moorings.errors import Refusal
 from moorings.settings import StackSettings
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExistingVpc(Arguments):
-    vpc_id: Input[str]
-    private_subnet_ids: Sequence[Input[str]]
-    public_subnet_ids: Sequence[Input[str]] = ()
-    nat_public_ips: Sequence[Input[str]] = ()
+    vpc_id: str
+    private_subnet_ids: Sequence[str]
+    public_subnet_ids: Sequence[str] = ()
+    nat_public_ips: Sequence[str] = ()
 
 
 class AwsSystems:
@@ -28,51 +37,17 @@ class AwsSystems:
                 "This stack does not pin its AWS account, so the wrong credentials would deploy "
                 "it. Run `pulumi config set --path 'aws:allowedAccountIds[0]' ACCOUNT_ID`."
             )
-        if "network" not in settings:
-            raise Refusal(
-                "This stack has no network to deploy into. Set network.zones for a new VPC, or "
-                "network.vpcId and network.privateSubnetIds for one that exists."
-            )
-        self._network: NetworkArgs | ExistingVpc
-        if "vpcId" in settings.raw("network"):
-            self._network = settings.read("network", ExistingVpc)
-            cidr = aws.ec2.get_vpc(id=str(self._network.vpc_id)).cidr_block
-            self._zones = [
-                aws.ec2.get_subnet(id=str(subnet)).availability_zone
-                for subnet in self._network.private_subnet_ids
-            ]
-        else:
-            self._network = settings.read_tagged("network", NetworkArgs)
-            cidr, self._zones = self._network.cidr, list(self._network.zones)
-
-        self._gitlab = None
-        if "gitlab" in settings:
-            if settings.holds_secret("gitlab"):
-                raise Refusal(
-                    "A gitlab setting is a secret, and would reach user data in clear. Put it in "
-                    "an SSM parameter, and name that in gitlab.gitlabRbSecrets."
-                )
-            defaults = {"trustedProxies": [cidr]}
-            self._gitlab = settings.read_tagged("gitlab", GitLabSettings, defaults)
+        self._network, cidr, self._zones = _read_network(settings)
+        self._gitlab = _read_gitlab(settings, cidr) if "gitlab" in settings else None
+        self._runners = _read_runners(settings, self._gitlab) if "runners" in settings else None
 
     def preflight(self) -> None:
         if isinstance(self._network, NetworkArgs):
             Network.preflight("network", self._network)
         if self._gitlab:
-            subnet = None
-            if (
-                isinstance(self._network, ExistingVpc)
-                and self._gitlab.availability_zone in self._zones
-            ):
-                subnet = self._host_subnet(self._network, self._gitlab)
-                if not (self._gitlab.internal or self._network.public_subnet_ids):
-                    raise Refusal("A public GitLab needs network.publicSubnetIds. Add them.")
-            GitLabServer.preflight("gitlab", self._gitlab, subnet)
-            if self._gitlab.availability_zone not in self._zones:
-                raise Refusal(
-                    "The network has no private subnet in gitlab.availabilityZone. "
-                    f"Choose one of {', '.join(self._zones)}."
-                )
+            self._preflight_gitlab(self._gitlab)
+        if self._runners:
+            RunnerFleet.preflight("runners", self._runners)
 
     def deploy(self) -> dict[str, Any]:
         """Declare the components, and return the stack's outputs."""
@@ -85,9 +60,34 @@ class AwsSystems:
                 "publicSubnetIds": network.public_subnet_ids,
             }
         }
+        client_groups = []
         if self._gitlab:
-            outputs["gitlab"] = self._deploy_gitlab(network, self._gitlab).outputs
+            server = self._deploy_gitlab(network, self._gitlab)
+            client_groups.append(server.client_security_group_id)
+            outputs["gitlab"] = server.outputs
+        if self._runners:
+            args = RunnerFleetArgs(
+                **vars(self._runners),
+                vpc_id=network.vpc_id,
+                subnet_ids=network.private_subnet_ids,
+                security_group_ids=client_groups,
+            )
+            outputs["runners"] = RunnerFleet("runners", args).outputs
         return outputs
+
+    def _preflight_gitlab(self, gitlab: GitLabSettings) -> None:
+        placed = gitlab.availability_zone in self._zones
+        subnet = None
+        if isinstance(self._network, ExistingVpc):
+            subnet = self._host_subnet(self._network, gitlab) if placed else None
+            if not (gitlab.internal or self._network.public_subnet_ids):
+                raise Refusal("A public GitLab needs network.publicSubnetIds. Add them.")
+        GitLabServer.preflight("gitlab", gitlab, subnet)
+        if not placed:
+            raise Refusal(
+                "The network has no private subnet in gitlab.availabilityZone. "
+                f"Choose one of {', '.join(self._zones)}."
+            )
 
     def _deploy_gitlab(
         self, network: Network | ExistingVpc, gitlab: GitLabSettings
@@ -108,3 +108,37 @@ class AwsSystems:
 
     def _host_subnet(self, network: Network | ExistingVpc, gitlab: GitLabSettings) -> Input[str]:
         return network.private_subnet_ids[self._zones.index(gitlab.availability_zone)]
+
+
+def _read_network(settings: StackSettings) -> tuple[NetworkArgs | ExistingVpc, str, list[str]]:
+    """The network, its range, and the zone of each private subnet."""
+    if "network" not in settings:
+        raise Refusal(
+            "This stack has no network to deploy into. Set network.zones for a new VPC, or "
+            "network.vpcId and network.privateSubnetIds for one that exists."
+        )
+    if "vpcId" not in settings.raw("network"):
+        new = settings.read_tagged("network", NetworkArgs)
+        return new, new.cidr, list(new.zones)
+    vpc = settings.read("network", ExistingVpc)
+    zones = [aws.ec2.get_subnet(id=each).availability_zone for each in vpc.private_subnet_ids]
+    return vpc, aws.ec2.get_vpc(id=vpc.vpc_id).cidr_block, zones
+
+
+def _read_gitlab(settings: StackSettings, cidr: str) -> GitLabSettings:
+    if settings.holds_secret("gitlab"):
+        raise Refusal(
+            "A gitlab setting is a secret, and would reach user data in clear. Put it in "
+            "an SSM parameter, and name that in gitlab.gitlabRbSecrets."
+        )
+    return settings.read_tagged("gitlab", GitLabSettings, {"trustedProxies": [cidr]})
+
+
+def _read_runners(settings: StackSettings, gitlab: GitLabSettings | None) -> RunnerSettings:
+    if "token" in settings.raw("runners") and not settings.holds_secret("runners"):
+        raise Refusal(
+            "runners.token is in the settings in clear. Reset it in GitLab if the file was shared, "
+            "and store it with `pulumi config set --path --secret runners.token`."
+        )
+    defaults = {"gitlabUrl": gitlab.url} if gitlab else {}
+    return settings.read_tagged("runners", RunnerSettings, defaults)

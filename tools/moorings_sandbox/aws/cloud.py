@@ -12,8 +12,9 @@ from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_ba
 from werkzeug import Request, Response
 
 from moorings_sandbox.api_log import Call
-from moorings_sandbox.aws import mends, seed  # noqa: F401  (the mends apply on import)
+from moorings_sandbox.aws import instance_refresh, mends, seed  # noqa: F401  (the mends apply on import)
 from moorings_sandbox.aws.lifecycle_manager import LifecycleManager
+from moorings_sandbox.faults import Faults
 
 _SIGNED_FOR = re.compile(r"Credential=[^/]+/\d+/[^/]+/([^/]+)/")
 _RESOURCE_ID = re.compile(r"\b(?:ami|eni|i|lt|sg|snap|subnet|vol|vpc)-[0-9a-f]{8,17}\b")
@@ -68,6 +69,9 @@ class AwsCloud:
         except Exception:
             traceback.print_exc()
             return self.failure("The emulator failed on this call: see emulator.log.")
+
+    def tick(self, faults: Faults) -> None:
+        instance_refresh.tick(lambda: faults.fails("InstanceRefresh"))
 
     def failure(self, message: str) -> Response:
         """A client error, since the provider would retry a server error for an hour."""

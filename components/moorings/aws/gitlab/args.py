@@ -93,6 +93,10 @@ class GitLabSettings(Tagged):
         return {purpose: domain.lower() for purpose, domain in domains.items() if domain}
 
     @property
+    def url(self) -> str:
+        return f"https://{self.domain.lower()}"
+
+    @property
     def git_domain(self) -> str:
         return (self.ssh_domain or f"ssh.{self.domain}").lower()
 

@@ -12,10 +12,10 @@ from moorings.aws.gitlab.gitlab_rb import FileContent, KeyPath
 from moorings.aws.gitlab.versions import Release, oldest_series_for
 from moorings.cloud_config import File
 from moorings.errors import Refusal, refuse_any
+from moorings.lifecycle import REPORT_TAG
 
 HTTP_PORT = 80
 GIT_SSH_PORT = 2222
-REPORT_TAG = "moorings-report"
 METRIC_NAMESPACE = "Moorings/GitLab"
 
 _SCRIPT_DIR = "/opt/moorings"

@@ -89,7 +89,7 @@ class Edge:
             port=host_port,
             protocol="HTTP" if is_web else "TCP",
             deregistration_delay=30,
-            health_check={"path": "/users/sign_in", "matcher": "200,302"} if is_web else None,
+            health_check={"path": "/users/sign_in", "matcher": "200-399"} if is_web else None,
             tags=scope.tags(purpose),
             opts=scope.options(),
         )

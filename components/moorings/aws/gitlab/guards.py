@@ -11,16 +11,6 @@ from moorings.component import OWNER_TAG
 from moorings.stack_state import StoredResource
 
 
-def boot_data_problems(user_data: str) -> Iterator[str]:
-    size = len(user_data.encode())
-    if size > lifecycle.EC2_USER_DATA_LIMIT:
-        yield (
-            f"the user data would be {size:,} bytes, and EC2 takes "
-            f"{lifecycle.EC2_USER_DATA_LIMIT:,}. Move long gitlab.rb values to SSM parameters, "
-            "and name those among the gitlab.rb secrets."
-        )
-
-
 def volume_problems(
     settings: GitLabSettings, key: str | None, volume: Volume, managed: bool
 ) -> Iterator[str]:

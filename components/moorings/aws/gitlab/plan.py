@@ -14,7 +14,7 @@ from moorings.aws.gitlab.args import DEFAULT_VOLUME_SIZE, GitLabSettings
 from moorings.aws.gitlab.boot import BootSettings, render_user_data
 from moorings.aws.gitlab.records import BLANK, Deployment
 from moorings.aws.gitlab.survey import Survey, Volume
-from moorings.aws.images import launch_problems
+from moorings.aws.launching import launch_problems, user_data_problems
 from moorings.component import owner_of
 from moorings.errors import Refusal, refuse_any
 
@@ -22,6 +22,7 @@ COMPONENT_TYPE = "moorings:aws:GitLabServer"
 
 # Stands in for an id that does not exist yet, and has the same length.
 _SOME_VOLUME = "vol-" + "0" * 17
+_SHORTEN = "Move long gitlab.rb values to SSM parameters, and name those among its secrets."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,14 +79,14 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
     same_host = before == Deployment(settings.release, last_host, digest)
     deployment = Deployment(settings.release, last_host if same_host else last_host + 1, digest)
 
-    problems = [*guards.boot_data_problems(user_data), *_certificate_problems(settings, opts)]
+    problems = [*user_data_problems(user_data, _SHORTEN), *_certificate_problems(settings, opts)]
     if data.found:
         key = settled(settings.kms_key_arn, "the key's ARN")
         problems += guards.volume_problems(settings, key, data.found, data.source is not None)
         problems += guards.upgrade_problems(settings.release, data.found)
     launches = not (same_host and data.found and data.found.attached)
     if ami and launches:
-        problems += launch_problems(ami, settings.instance_type, opts)
+        problems += launch_problems(ami, [settings.instance_type], opts)
     refuse_any(name, problems)
     if volumes and (launches or data.retired):
         _check_state(name, data)

@@ -11,7 +11,7 @@ from moorings.aws.firewall import Firewall
 from moorings.aws.gitlab import gitlab_rb
 from moorings.aws.gitlab.alarms import alarms
 from moorings.aws.gitlab.args import GitLabServerArgs, GitLabSettings
-from moorings.aws.gitlab.boot import METRIC_NAMESPACE, REPORT_TAG, BootSettings, render_user_data
+from moorings.aws.gitlab.boot import METRIC_NAMESPACE, BootSettings, render_user_data
 from moorings.aws.gitlab.edge import Edge
 from moorings.aws.gitlab.plan import COMPONENT_TYPE, make_plan, placement_problems
 from moorings.aws.gitlab.storage import Storage
@@ -77,7 +77,7 @@ class GitLabServer(pulumi.ComponentResource):
         self.edge.lead_to(self.host)
         self.alarms = alarms(scope, args)
 
-        self.url = f"https://{plan.boot.domain}"
+        self.url = args.url
         self.instance_id = self.host.id
         self.client_security_group_id = self.edge.clients.id
         self.outputs = {
@@ -129,7 +129,7 @@ def _duties(
         allow(
             ["ec2:CreateTags"],
             account.arn("ec2", pulumi.Output.concat("volume/", volume_id)),
-            {"ForAllValues:StringEquals": {"aws:TagKeys": [REPORT_TAG]}},
+            {"ForAllValues:StringEquals": {"aws:TagKeys": [lifecycle.REPORT_TAG]}},
         ),
         allow(["ec2:DescribeVolumes"], "*"),
         allow(

@@ -5,7 +5,7 @@ import pulumi_aws as aws
 
 from moorings.aws.gitlab import records
 from moorings.aws.gitlab.args import GitLabSettings
-from moorings.aws.gitlab.boot import REPORT_TAG
+from moorings.lifecycle import REPORT_TAG
 from moorings.aws.gitlab.plan import Plan
 from moorings.aws.roles import Account, Role
 from moorings.component import OWNER_TAG, Scope, owner_of
@@ -101,7 +101,12 @@ class Storage:
             volume_id=self.volume_id,
             description="GitLab's data at rest, before a new host took it over",
             tags=self._scope.tags(
-                part, {records.DEPLOYED_TAG: str(holding), records.BEFORE_HOST_TAG: host}
+                part,
+                {
+                    OWNER_TAG: self._owner,
+                    records.DEPLOYED_TAG: str(holding),
+                    records.BEFORE_HOST_TAG: host,
+                },
             ),
             opts=self._scope.options(
                 depends_on=[after],

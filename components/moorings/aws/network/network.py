@@ -54,6 +54,7 @@ class Network(pulumi.ComponentResource):
         self.public_subnets: list[aws.ec2.Subnet] = []
         self.private_subnets: list[aws.ec2.Subnet] = []
         self.nat_gateways: list[aws.ec2.NatGateway] = []
+        self.nat_public_ips: list[pulumi.Output[str]] = []
         for zone, (public, private) in zip(args.zones, subnet_cidrs(args.cidr), strict=False):
             self.public_subnets.append(
                 self._subnet(f"public-{zone}", zone, public, gateway_id=self.internet_gateway.id)
@@ -70,7 +71,6 @@ class Network(pulumi.ComponentResource):
         self.vpc_id = self.vpc.id
         self.public_subnet_ids = [subnet.id for subnet in self.public_subnets]
         self.private_subnet_ids = [subnet.id for subnet in self.private_subnets]
-        self.nat_public_ips = [gateway.public_ip for gateway in self.nat_gateways]
         self.register_outputs(
             {
                 "vpcId": self.vpc_id,
@@ -121,6 +121,7 @@ class Network(pulumi.ComponentResource):
     def _nat_gateway(self, zone: str, subnet: aws.ec2.Subnet) -> aws.ec2.NatGateway:
         name, tags = self._scope.name(f"nat-{zone}"), self._scope.tags(f"nat-{zone}")
         address = aws.ec2.Eip(name, domain="vpc", tags=tags, opts=self._scope.options())
+        self.nat_public_ips.append(address.public_ip)
         return aws.ec2.NatGateway(
             name,
             allocation_id=address.id,

@@ -8,13 +8,12 @@ from importlib.resources import files
 
 from moorings import cloud_config
 from moorings.aws.gitlab.versions import Version
+from moorings.aws.rolling.group import DRAIN_HOOK, READY_HOOK
 from moorings.aws.runners import config_toml
 from moorings.aws.runners.options import DockerOptions, IdlePolicy
 from moorings.cloud_config import File
 from moorings.errors import Refusal, refuse_any
 
-READY_HOOK = "moorings-ready"
-DRAIN_HOOK = "moorings-drain"
 DEFAULT_PLUGIN_VERSION = "1.1.0"
 OLDEST_RUNNER = Version(17, 1, 0)
 """The release that made docker-autoscaler generally available."""

@@ -1,0 +1,33 @@
+# Replace each value marked CHANGE. docs/gitlab.md and docs/network.md list every setting.
+config:
+  # CHANGE: the one account that this stack may touch. Other credentials deploy nothing.
+  aws:allowedAccountIds: ["000000000000"]
+  aws:region: us-east-1
+  moorings:gitlab:
+    # CHANGE: who may connect, such as the range of your VPN.
+    allowedCidrs: [10.0.0.0/8]
+    # CHANGE: an Amazon Linux 2023 image. The README shows how to find the newest.
+    ami: ami-00000000000000000
+    availabilityZone: us-east-1a
+    # CHANGE: a name in the hosted zone.
+    domain: gitlab.dev.example.com
+    # CHANGE: a private zone also needs validationZoneId or certificateArn.
+    hostedZoneId: Z00000000000000000000
+    instanceType: m6i.large
+    # Changing this upgrades GitLab. Read docs/upgrading.md first.
+    version: 18.11.11
+    # GiB. It can grow, and never shrink.
+    volumeSize: 100
+  moorings:network:
+    # The range and the zones cannot change later.
+    cidr: 10.10.0.0/16
+    # Cheaper, and down when its zone is.
+    singleNatGateway: true
+    zones: [us-east-1a, us-east-1b]
+  # Add the runners once GitLab is up and has issued a token: see the README.
+  # moorings:runners:
+  #   ami: ami-00000000000000000
+  #   maxWorkers: 4
+  #   version: 18.11.4
+  moorings:tags:
+    environment: dev

@@ -1,0 +1,44 @@
+"""Whether EC2 would launch a host, asked before an old one is given up for it."""
+
+from collections.abc import Iterator, Sequence
+
+import pulumi
+import pulumi_aws as aws
+
+from moorings import lifecycle
+
+
+def find_image(image_id: str, opts: pulumi.InvokeOptions | None) -> aws.ec2.GetAmiResult | None:
+    try:
+        return aws.ec2.get_ami(
+            filters=[{"name": "image-id", "values": [image_id]}], include_deprecated=True, opts=opts
+        )
+    except Exception as error:  # The SDK raises no narrower type.
+        if "no results" in str(error):
+            return None
+        raise
+
+
+def launch_problems(
+    image_id: str, instance_types: Sequence[str], opts: pulumi.InvokeOptions | None
+) -> Iterator[str]:
+    image = find_image(image_id, opts)
+    if image is None:
+        yield (
+            f"the image {image_id} does not exist in this region. Pin one that does. The SSM "
+            "parameters under /aws/service/ami-amazon-linux-latest name the newest."
+        )
+        return
+    for kind in instance_types:
+        runs = aws.ec2.get_instance_type(instance_type=kind, opts=opts).supported_architectures
+        if image.architecture not in runs:
+            yield (
+                f"the image {image_id} is built for {image.architecture}, which {kind} cannot "
+                "run. Change one to match the other."
+            )
+
+
+def user_data_problems(user_data: str, fix: str) -> Iterator[str]:
+    size, limit = len(user_data.encode()), lifecycle.EC2_USER_DATA_LIMIT
+    if size > limit:
+        yield f"the user data would be {size:,} bytes, and EC2 takes {limit:,}. {fix}"

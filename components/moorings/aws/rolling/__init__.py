@@ -1,0 +1,1 @@
+"""An Auto Scaling group whose hosts follow its launch template."""

@@ -1,0 +1,173 @@
+"""A launch template, and a group that always names its newest numbered version."""
+
+from base64 import b64encode
+
+import pulumi
+import pulumi_aws as aws
+from pulumi_aws.autoscaling import GroupInstanceRefreshArgsDict, GroupMixedInstancesPolicyArgsDict
+
+from moorings import lifecycle
+from moorings.arguments import settled
+from moorings.aws.launching import find_image, launch_problems, user_data_problems
+from moorings.aws.rolling.args import RollingGroupArgs
+from moorings.aws.rolling.rollout import AutomaticRollout, StagedRollout
+from moorings.component import Scope
+from moorings.errors import refuse_any
+
+READY_HOOK = "moorings-ready"
+DRAIN_HOOK = "moorings-drain"
+
+
+class RollingGroup(pulumi.ComponentResource):
+    """`moorings:aws:RollingGroup`: an Auto Scaling group that rolls out each change to its hosts.
+
+    `pulumi up` only starts a rollout. `moorings status --wait` follows it to its end.
+    """
+
+    def __init__(
+        self, name: str, args: RollingGroupArgs, opts: pulumi.ResourceOptions | None = None
+    ) -> None:
+        super().__init__("moorings:aws:RollingGroup", name, None, opts)
+        self._scope = scope = Scope(self, name, args.tags)
+        root_device = _checked_root_device(name, args, scope.lookup)
+
+        # It is updated in place, a version at a time, so none in use is ever deleted.
+        self.template = aws.ec2.LaunchTemplate(
+            scope.name("template"),
+            image_id=args.ami,
+            instance_type=None if _is_mixed(args) else args.instance_types[0],
+            user_data=_encoded(args.user_data),
+            vpc_security_group_ids=args.security_group_ids,
+            iam_instance_profile={"name": args.instance_profile} if args.instance_profile else None,
+            metadata_options={
+                "http_endpoint": "enabled",
+                "http_tokens": "required",
+                "http_put_response_hop_limit": args.metadata_hop_limit,
+            },
+            block_device_mappings=[
+                {
+                    "device_name": root_device,
+                    "ebs": {
+                        "volume_size": args.root_volume_size,
+                        "volume_type": "gp3",
+                        "encrypted": "true",
+                    },
+                }
+            ],
+            tags=scope.tags("template"),
+            opts=scope.options(),
+        )
+        # With $Latest the group would never differ, and no refresh would start.
+        version = self.template.latest_version.apply(lambda number: str(int(number)))
+        # Hosts get their tags from the group. In the template, a tag edit would roll them.
+        tags = {"Name": name, **args.tags, lifecycle.ROLLOUT_TAG: args.rollout.tag()}
+        self.group = aws.autoscaling.Group(
+            scope.name("group"),
+            min_size=args.min_size,
+            max_size=args.max_size,
+            vpc_zone_identifiers=args.subnet_ids,
+            launch_template=None
+            if _is_mixed(args)
+            else {"id": self.template.id, "version": version},
+            mixed_instances_policy=self._mixed(args, version) if _is_mixed(args) else None,
+            instance_refresh=_refresh(args),
+            suspended_processes=args.suspended_processes,
+            protect_from_scale_in=args.protect_from_scale_in,
+            target_group_arns=args.target_group_arns or None,
+            health_check_type="ELB" if args.target_group_arns else "EC2",
+            tags=[
+                {"key": key, "value": value, "propagate_at_launch": key != lifecycle.ROLLOUT_TAG}
+                for key, value in sorted(tags.items())
+            ],
+            opts=scope.options(ignore_changes=list(lifecycle.of(lifecycle.SCALING_GROUP).foreign)),
+        )
+        self.hooks: list[aws.autoscaling.LifecycleHook] = []
+        if isinstance(args.rollout, AutomaticRollout) and args.rollout.ready_timeout_seconds:
+            self._hook(READY_HOOK, "LAUNCHING", args.rollout.ready_timeout_seconds, "ABANDON")
+        if args.drain_timeout_seconds:
+            self._hook(DRAIN_HOOK, "TERMINATING", args.drain_timeout_seconds, "CONTINUE")
+
+        self.group_name = self.group.name
+        self.register_outputs({"groupName": self.group_name, "templateVersion": version})
+
+    def _mixed(
+        self, args: RollingGroupArgs, version: pulumi.Output[str]
+    ) -> GroupMixedInstancesPolicyArgsDict:
+        spot = args.spot
+        return {
+            "launch_template": {
+                "launch_template_specification": {
+                    "launch_template_id": self.template.id,
+                    "version": version,
+                },
+                "overrides": [{"instance_type": kind} for kind in args.instance_types],
+            },
+            "instances_distribution": {
+                "on_demand_base_capacity": spot.on_demand_base if spot else 0,
+                "on_demand_percentage_above_base_capacity": spot.on_demand_percentage
+                if spot
+                else 100,
+                "spot_allocation_strategy": "price-capacity-optimized",
+            },
+        }
+
+    def _hook(self, hook: str, transition: str, seconds: int, on_silence: str) -> None:
+        # Not among the group's initial hooks, where a change would replace the group.
+        self.hooks.append(
+            aws.autoscaling.LifecycleHook(
+                self._scope.name(hook.removeprefix("moorings-")),
+                name=hook,
+                autoscaling_group_name=self.group.name,
+                lifecycle_transition=f"autoscaling:EC2_INSTANCE_{transition}",
+                heartbeat_timeout=seconds,
+                default_result=on_silence,
+                opts=self._scope.options(),
+            )
+        )
+
+
+def _checked_root_device(name: str, args: RollingGroupArgs, opts: pulumi.InvokeOptions) -> str:
+    refuse_any(name, args.problems())
+    user_data = settled(args.user_data or "", "the user data")
+    refuse_any(name, user_data_problems(user_data or "", "Have the host fetch its large files."))
+    ami = settled(args.ami, "the image")
+    image = find_image(ami, opts) if ami else None
+    if ami:
+        refuse_any(name, launch_problems(ami, args.instance_types, opts))
+    return image.root_device_name if image else "/dev/xvda"
+
+
+def _is_mixed(args: RollingGroupArgs) -> bool:
+    return args.spot is not None or len(args.instance_types) > 1
+
+
+def _encoded(user_data: pulumi.Input[str] | None) -> pulumi.Output[str] | None:
+    if user_data is None:
+        return None
+    return pulumi.Output.from_input(user_data).apply(lambda text: b64encode(text.encode()).decode())
+
+
+def _refresh(args: RollingGroupArgs) -> GroupInstanceRefreshArgsDict | None:
+    rollout = args.rollout
+    if not isinstance(rollout, AutomaticRollout):
+        return None
+    checkpoints = (
+        [rollout.checkpoint(args.max_size)] if isinstance(rollout, StagedRollout) else None
+    )
+    if checkpoints == [0]:
+        return None
+    least, most = rollout.healthy_range(args.min_size, args.max_size)
+    return {
+        "strategy": "Rolling",
+        # A changed preference starts no refresh by itself, and a raised stage is only that.
+        "triggers": ["instance_refresh"],
+        "preferences": {
+            "min_healthy_percentage": least,
+            "max_healthy_percentage": most,
+            "instance_warmup": str(rollout.pause_seconds),
+            "checkpoint_percentages": checkpoints,
+            "checkpoint_delay": "0" if checkpoints else None,
+            "skip_matching": True,
+            "scale_in_protected_instances": "Refresh",
+        },
+    }

@@ -1,0 +1,1 @@
+"""A GitLab runner manager, and the workers that it scales."""

@@ -1,0 +1,55 @@
+"""Exactly the calls that the manager makes. Workers make none: their cache URLs come presigned."""
+
+import pulumi
+import pulumi_aws as aws
+
+from moorings.arguments import Input
+from moorings.aws.roles import Account, Statement, allow
+
+
+def to_run(
+    account: Account, token_parameter: Input[str], bucket: Input[str], logs: aws.cloudwatch.LogGroup
+) -> list[Statement]:
+    return [
+        allow(["ssm:GetParameter"], account.parameter_arn(token_parameter)),
+        allow(
+            ["s3:GetObject", "s3:PutObject"],
+            pulumi.Output.concat(f"arn:{account.partition}:s3:::", bucket, "/*"),
+        ),
+        allow(
+            ["logs:CreateLogStream", "logs:DescribeLogStreams", "logs:PutLogEvents"],
+            pulumi.Output.concat(logs.arn, ":*"),
+        ),
+        allow(
+            [
+                "autoscaling:DescribeAutoScalingGroups",
+                "autoscaling:DescribeAutoScalingInstances",
+                "ec2:DescribeInstances",
+                "ec2:DescribeSpotInstanceRequests",
+            ],
+            "*",
+        ),
+    ]
+
+
+def to_scale(account: Account, workers: aws.autoscaling.Group) -> list[Statement]:
+    return [
+        allow(
+            ["autoscaling:SetDesiredCapacity", "autoscaling:TerminateInstanceInAutoScalingGroup"],
+            workers.arn,
+        ),
+        allow(
+            ["ec2-instance-connect:SendSSHPublicKey"],
+            account.arn("ec2", "instance/*"),
+            {"StringEquals": {"ec2:ResourceTag/aws:autoscaling:groupName": workers.name}},
+        ),
+    ]
+
+
+def to_signal(manager: aws.autoscaling.Group) -> list[Statement]:
+    return [
+        allow(
+            ["autoscaling:CompleteLifecycleAction", "autoscaling:RecordLifecycleActionHeartbeat"],
+            manager.arn,
+        )
+    ]

@@ -1,0 +1,90 @@
+"""What the server declares, and the arguments that it refuses."""
+
+import json
+
+import pulumi
+import pytest
+from support.mocks import declared_by
+
+from moorings.aws import GitLabServer, GitLabServerArgs
+from moorings.aws.launching import user_data_problems
+from moorings.errors import Refusal
+
+REQUIRED = {
+    "version": "18.11.7",
+    "ami": "ami-1",
+    "availability_zone": "us-east-1a",
+    "domain": "gitlab.example.com",
+    "hosted_zone_id": "Z1",
+    "vpc_id": "vpc-1",
+    "subnet_id": "subnet-1",
+    "load_balancer_subnet_ids": ["subnet-1", "subnet-2"],
+}
+
+
+def server(arguments=dict, **lookups):
+    return declared_by(
+        lambda: GitLabServer("git", GitLabServerArgs(**REQUIRED | arguments())), **lookups
+    )
+
+
+def test_by_default_nothing_is_open_or_unencrypted():
+    declared = server()
+    host = declared["Instance git-host"].inputs
+    assert host["metadataOptions"]["httpTokens"] == "required"
+    assert host["rootBlockDevice"]["encrypted"]
+    assert declared["Volume git-data"].inputs["encrypted"]
+    assert declared["LoadBalancer git-web"].inputs["internal"]
+    assert declared["LoadBalancer git-ssh"].inputs["internal"]
+    ingress = [each.inputs for key, each in declared.items() if "IngressRule" in key]
+    assert len(ingress) == 4
+    assert all("cidrIpv4" not in rule for rule in ingress)
+
+
+def test_the_role_reads_only_the_named_parameters():
+    declared = server(lambda: {"gitlab_rb_secrets": {"gitlab_rails.smtp_password": "/git/smtp"}})
+    statements = json.loads(declared["RolePolicy git-host-duties"].inputs["policy"])["Statement"]
+    [reading] = [each for each in statements if each["Action"] == ["ssm:GetParameter"]]
+    assert reading["Resource"] == ["arn:aws:ssm:us-east-1:123456789012:parameter/git/smtp"]
+
+
+def test_an_output_reaches_gitlab_rb():
+    declared = server(
+        lambda: {"gitlab_rb": {"gitlab_rails.time_zone": pulumi.Output.from_input("Asia/Tokyo")}}
+    )
+    assert "Asia/Tokyo" in declared["Instance git-host"].inputs["userData"]
+
+
+def test_a_certificate_of_ones_own_needs_no_validation():
+    declared = server(lambda: {"certificate_arn": "arn:own"}, getZone={"privateZone": True})
+    assert declared["Listener git-https"].inputs["certificateArn"] == "arn:own"
+    assert "Certificate git-certificate" not in declared
+
+
+def test_adding_a_cidr_moves_no_other_rule():
+    one = server(lambda: {"allowed_cidrs": ["10.2.0.0/16"]})
+    two = server(lambda: {"allowed_cidrs": ["10.1.0.0/16", "10.2.0.0/16"]})
+    assert all(two[key].inputs == each.inputs for key, each in one.items())
+    assert len(two) == len(one) + 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (lambda: {"gitlab_rb": {"gitlab_rails.x": pulumi.Output.secret("s")}}, "is a secret"),
+        (lambda: {"volume_id": "vol-1", "snapshot_id": "snap-1"}, "Keep one"),
+        (lambda: {"volume_id": "vol-1"}, "there is no volume vol-1"),
+        (lambda: {"snapshot_id": "snap-1"}, "there is no snapshot snap-1"),
+        (lambda: {"allowed_cidrs": ["10.0.0.1/8"]}, "not an IPv4 CIDR"),
+        (lambda: {"availability_zone": "us-east-1b"}, "subnet-1 is in us-east-1a"),
+        (lambda: {"admin_ssh_port": 22}, "Port 22 is for git"),
+    ],
+)
+def test_refused(arguments, message):
+    with pytest.raises(Refusal, match=message):
+        server(arguments)
+
+
+def test_user_data_is_measured_in_bytes():
+    assert list(user_data_problems("é" * 8192, "")) == []
+    assert "16,385 bytes" in next(user_data_problems("é" * 8192 + "x", ""))

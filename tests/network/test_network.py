@@ -1,0 +1,37 @@
+from ipaddress import IPv4Network
+from itertools import combinations
+
+import pytest
+from support.mocks import declared_by
+
+from moorings.aws import Network, NetworkArgs
+from moorings.aws.network.network import subnet_cidrs
+from moorings.errors import Refusal
+
+
+def network(**arguments):
+    return declared_by(lambda: Network("net", NetworkArgs(**{"zones": ["a", "b"], **arguments})))
+
+
+@pytest.mark.parametrize("prefix", range(16, 23))
+def test_subnets_fit_the_range_and_are_large_enough_for_a_load_balancer(prefix):
+    whole = IPv4Network(f"10.0.0.0/{prefix}")
+    subnets = [IPv4Network(each) for pair in subnet_cidrs(str(whole)) for each in pair]
+    assert len(subnets) == 8
+    assert all(each.subnet_of(whole) and each.prefixlen <= 27 for each in subnets)
+    assert not any(one.overlaps(other) for one, other in combinations(subnets, 2))
+
+
+@pytest.mark.parametrize(("single", "gateway"), [(False, "net-nat-b-id"), (True, "net-nat-a-id")])
+def test_a_private_subnet_leaves_through_nat(single, gateway):
+    declared = network(single_nat_gateway=single)
+    assert declared["Route net-private-b"].inputs["natGatewayId"] == gateway
+    assert declared["Route net-public-b"].inputs["gatewayId"] == "net-internet-id"
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"zones": ["a"]}, {"zones": ["a", "a"]}, {"cidr": "10.0.0.0/24"}]
+)
+def test_refused(arguments):
+    with pytest.raises(Refusal, match=r"two to four different|wrong size"):
+        network(**arguments)

@@ -1,0 +1,95 @@
+"""What the fleet declares, and the arguments that it refuses."""
+
+import base64
+import json
+
+import pytest
+from support.mocks import declared_by
+
+from moorings.aws import RunnerFleet, RunnerFleetArgs
+from moorings.errors import Refusal
+
+REQUIRED = {
+    "version": "18.11.2",
+    "gitlab_url": "https://gitlab.example.com",
+    "token": "glrt-0123456789abcdefghij",
+    "ami": "ami-1",
+    "vpc_id": "vpc-1",
+    "subnet_ids": ["subnet-1"],
+}
+
+
+def fleet(lookups=None, **arguments):
+    args = RunnerFleetArgs(**REQUIRED | arguments)
+    return declared_by(lambda: RunnerFleet("ci", args), **lookups or {})
+
+
+def manager_boot_data(declared):
+    return base64.b64decode(
+        declared["LaunchTemplate ci-manager-template"].inputs["userData"]
+    ).decode()
+
+
+def test_nothing_can_run_code_or_call_gitlab_on_delete():
+    assert {each.type.partition(":")[0] for each in fleet().values()} == {
+        "aws",
+        "moorings",
+        "pulumi",
+    }
+
+
+def test_workers_belong_to_fleeting():
+    workers = fleet()["Group ci-workers-group"].inputs
+    assert "instanceRefresh" not in workers
+    assert (workers["minSize"], workers["protectFromScaleIn"]) == (0, True)
+    assert workers["suspendedProcesses"] == ["AZRebalance"]
+    spread = workers["mixedInstancesPolicy"]["instancesDistribution"]
+    assert spread["onDemandPercentageAboveBaseCapacity"] == 0
+
+
+def test_only_the_manager_may_read_the_token_and_it_signals_its_own_group():
+    policies = {
+        each.name: json.loads(each.inputs["policy"])["Statement"]
+        for key, each in fleet().items()
+        if key.startswith("RolePolicy ")
+    }
+    assert [name for name in policies if "ssm:GetParameter" in str(policies[name])] == [
+        "ci-manager-run"
+    ]
+    assert [name for name in policies if name.startswith("ci-worker")] == ["ci-worker-shell"]
+    assert policies["ci-manager-signal"][0]["Resource"] == "arn:ci-manager-group"
+
+
+def test_an_existing_parameter_and_bucket_are_only_read_and_a_new_value_rolls():
+    def at_version(number):
+        lookups = {"getParameter": {"version": number}}
+        return fleet(lookups, token=None, token_parameter="/ci/token", cache_bucket="ours")
+
+    assert not [key for key in at_version(1) if key.startswith(("Parameter", "Bucket"))]
+    assert manager_boot_data(at_version(1)) != manager_boot_data(at_version(2))
+
+
+def test_every_host_joins_the_groups_that_lead_to_gitlab():
+    declared = fleet(security_group_ids=["sg-clients"])
+    for part in ("manager", "workers"):
+        assert (
+            "sg-clients"
+            in declared[f"LaunchTemplate ci-{part}-template"].inputs["vpcSecurityGroupIds"]
+        )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"token": None}, "give either"),
+        ({"token_parameter": "/ci/token"}, "give either"),
+        ({"token": "GR1348941-registration"}, "does not start with glrt-"),
+        ({"version": "latest"}, "not an exact"),
+        ({"worker_snippets": ["x" * 20_000]}, "EC2 takes 16,384"),
+        ({"worker_instance_types": []}, "instance types"),
+    ],
+)
+def test_refused(arguments, message):
+    with pytest.raises(Refusal, match=message) as refusal:
+        fleet(**arguments)
+    assert "GR1348941" not in str(refusal.value)

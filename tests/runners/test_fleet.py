@@ -1,0 +1,77 @@
+"""Incidents 2 and 3, on the fleet."""
+
+import pytest
+from support import ec2, scaling
+from support.project import actions
+
+pytestmark = pytest.mark.engine
+
+TOKEN = "glrt-sandbox-0123456789abcdefghij"
+ROTATED = "glrt-rotated-0123456789abcdefghij"
+
+
+@pytest.fixture
+def fleet(copy_of):
+    project = copy_of("network", "runners")
+    project.groups = project.outputs()["runners"]
+    project.aws("autoscaling").set_desired_capacity(
+        AutoScalingGroupName=project.groups["workerGroup"], DesiredCapacity=3
+    )
+    return project
+
+
+def roll(fleet):
+    """Run an update that must roll the manager once, and no worker. Returns the new boot data."""
+    [old] = scaling.hosts(fleet, fleet.groups["managerGroup"])
+    workers = scaling.hosts(fleet, fleet.groups["workerGroup"])
+    with fleet.mutations() as calls:
+        fleet.said = fleet.up("--diff").output
+    assert actions(calls, "StartInstanceRefresh") == ["StartInstanceRefresh"]
+    assert scaling.status(fleet, "--wait")[0] == 0
+    [new] = scaling.hosts(fleet, fleet.groups["managerGroup"])
+    assert new != old
+    assert scaling.hosts(fleet, fleet.groups["workerGroup"]) == workers
+    assert all(ec2.instance(fleet, each)["State"]["Name"] == "running" for each in workers)
+    return ec2.user_data(fleet, new)
+
+
+def test_a_new_version_rolls_the_manager_and_a_new_maximum_leaves_the_capacity(fleet):
+    fleet.set({"runners.version": "18.11.4"})
+    assert "/v18.11.4" in roll(fleet)
+    assert max(scaling.sizes_in_service(fleet, fleet.groups["managerGroup"], 1)) == 1
+
+    fleet.set({"runners.maxWorkers": 8, "runners.workerInstanceTypes": ["c6i.large", "c6a.large"]})
+    roll(fleet)
+    workers = scaling.group(fleet, fleet.groups["workerGroup"])
+    assert (workers["MaxSize"], workers["DesiredCapacity"]) == (8, 3)
+    assert fleet.planned() == {}
+
+
+def test_a_rotated_token_rolls_the_manager_and_is_nowhere_in_clear(fleet):
+    fleet.pulumi("config", "set", "--path", "--secret", "runners.token", ROTATED)
+    user_data = roll(fleet)
+
+    ssm = fleet.aws("ssm")
+    [parameter] = [each for each in fleet.stored() if each["type"].endswith(":Parameter")]
+    assert (
+        ssm.get_parameter(Name=parameter["id"], WithDecryption=True)["Parameter"]["Value"]
+        == ROTATED
+    )
+    files = [fleet.settings_file, fleet.sandbox.directory / "calls.jsonl"]
+    files += [each for each in (fleet.sandbox.directory / "backend").rglob("*") if each.is_file()]
+    for text in (user_data, fleet.said, *(each.read_text() for each in files)):
+        assert TOKEN not in text
+        assert ROTATED not in text
+
+    fleet.pulumi("destroy", "--yes", "--skip-preview")
+    reservations = fleet.aws("ec2").describe_instances()["Reservations"]
+    assert {host["State"]["Name"] for each in reservations for host in each["Instances"]} == {
+        "terminated"
+    }
+
+
+def test_a_token_in_clear_is_refused_without_being_repeated(fleet):
+    fleet.set({"runners.token": TOKEN})
+    said = fleet.refusal("preview", "--refresh=false")
+    assert "--secret runners.token" in said
+    assert TOKEN not in said

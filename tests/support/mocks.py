@@ -1,0 +1,69 @@
+"""Runs a program with no engine, to see what it declares. Options included."""
+
+import asyncio
+import contextvars
+from dataclasses import dataclass
+
+import pulumi
+from pulumi.runtime import mocks, rpc
+from pulumi.runtime.stack import run_pulumi_func
+
+EMPTY_ACCOUNT = {
+    "getRegion": {"region": "us-east-1"},
+    "getCallerIdentity": {"accountId": "123456789012", "arn": "arn:aws:iam::123456789012:root"},
+    "getAmi": {"architecture": "x86_64", "rootDeviceName": "/dev/xvda"},
+    "getInstanceType": {"supportedArchitectures": ["x86_64"]},
+    "getSubnet": {"availabilityZone": "us-east-1a"},
+}
+_COMPUTED = {"latestVersion": 1, "version": 1, "bucket": "cache"}
+
+
+@dataclass
+class Declared:
+    type: str
+    name: str
+    inputs: dict
+    request: object
+
+
+class _Cloud(mocks.Mocks):
+    def __init__(self, lookups):
+        self.lookups = lookups
+
+    def call(self, args):
+        return self.lookups.get(args.token.rpartition(":")[2], {}), []
+
+    def new_resource(self, args):
+        outputs = {"name": args.name, "arn": f"arn:{args.name}", **_COMPUTED, **args.inputs}
+        if args.typ.endswith(":Certificate"):
+            outputs["domainValidationOptions"] = [
+                {"domainName": each, "resourceRecordName": f"_p.{each}", "resourceRecordValue": "v"}
+                for each in args.inputs["subjectAlternativeNames"]
+            ]
+        return "vol-0123456789abcdef0" if args.typ.endswith(
+            ":Volume"
+        ) else f"{args.name}-id", outputs
+
+
+class _Monitor(mocks.MockMonitor):
+    def __init__(self, cloud):
+        super().__init__(cloud)
+        self.declared = []
+
+    def RegisterResource(self, request):
+        inputs = rpc.deserialize_properties(request.object)
+        self.declared.append(Declared(request.type, request.name, inputs, request))
+        return super().RegisterResource(request)
+
+
+def declared_by(program, **lookups):
+    """The resources that `program` registers, as {"TypeName name": Declared}."""
+    cloud = _Cloud(EMPTY_ACCOUNT | lookups)
+    monitor = _Monitor(cloud)
+
+    async def run():
+        pulumi.runtime.set_mocks(cloud, "moorings", "test", preview=False, monitor=monitor)
+        await run_pulumi_func(program)
+
+    contextvars.Context().run(asyncio.run, run())
+    return {f"{each.type.rpartition(':')[2]} {each.name}": each for each in monitor.declared}

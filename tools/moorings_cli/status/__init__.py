@@ -1,0 +1,1 @@
+"""`moorings status`: is what runs what was declared?"""

@@ -1,0 +1,88 @@
+"""Looks, retries, waits and reports."""
+
+import json
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from moorings_cli.engine import CwdOption, Engine, StackOption
+from moorings_cli.exits import FINDINGS, FINE, CouldNotRun
+from moorings_cli.status.model import Observation, Probe
+from moorings_cli.status.probes import probes_for
+
+_LONGEST_PAUSE = 15.0
+_SDKS = ("botocore", "oci")
+
+
+def status(
+    cwd: CwdOption = Path(),
+    stack: StackOption = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Follow what is under way.")] = False,
+    timeout: Annotated[int, typer.Option(min=0, help="Seconds that --wait may take.")] = 3600,
+    retry: Annotated[bool, typer.Option("--retry", help="Restart failed rollouts.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Report as JSON.")] = False,
+) -> None:
+    """Is what runs what was declared? Exits with 1 unless it is."""
+    stored = Engine(cwd, stack).stored_resources()
+    if not stored:
+        raise CouldNotRun("This stack has nothing deployed. Run `pulumi up` first.")
+    try:
+        probes = probes_for(stored)
+        if retry:
+            _retry(_look(probes))
+        seen = _follow(probes, timeout) if wait else _look(probes)
+    except Exception as error:
+        # Naming an SDK's errors here would load it for stacks that do not use it.
+        if type(error).__module__.partition(".")[0] not in _SDKS:
+            raise
+        raise CouldNotRun(f"Could not ask the cloud: {error}. Check your credentials.") from error
+
+    as_declared = all(each.state in ("ok", "note") for each in seen)
+    if as_json:
+        rows = [{"resource": o.resource, "state": o.state, "message": o.message} for o in seen]
+        print(json.dumps({"asDeclared": as_declared, "observations": rows}, indent=2))
+    else:
+        for each in seen:
+            print(_line(each))
+        print("All is as declared." if as_declared else "Not all is as declared.")
+    raise typer.Exit(FINE if as_declared else FINDINGS)
+
+
+def _look(probes: Sequence[Probe]) -> list[Observation]:
+    return sorted((each for probe in probes for each in probe()), key=lambda each: each.resource)
+
+
+def _retry(seen: Sequence[Observation]) -> None:
+    for each in seen:
+        if each.retry:
+            each.retry()
+            print(f"Restarted the rollout of {each.resource}.", file=sys.stderr)
+
+
+def _follow(probes: Sequence[Probe], timeout: int) -> list[Observation]:
+    started = time.monotonic()
+    pause = 1.0
+    shown: list[Observation] = []
+    while True:
+        seen = _look(probes)
+        waiting = [each for each in seen if each.state == "waiting"]
+        elapsed = time.monotonic() - started
+        if not waiting or any(each.state == "failed" for each in seen):
+            return seen
+        if elapsed >= timeout:
+            print(f"Gave up waiting after {timeout} s. See --timeout.", file=sys.stderr)
+            return seen
+        for each in waiting:
+            if each not in shown:
+                print(f"{elapsed:5.0f} s  {_line(each)}", file=sys.stderr)
+        shown = waiting
+        time.sleep(min(pause, timeout - elapsed))
+        pause = min(pause * 1.3, _LONGEST_PAUSE)
+
+
+def _line(observation: Observation) -> str:
+    return f"{observation.state:8} {observation.resource}: {observation.message}"

@@ -1,0 +1,55 @@
+"""Does GitLab answer its load balancer, and does its host run the declared release?"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from moorings import lifecycle
+from moorings_cli.status.model import Observation, State
+
+_HEALTH: dict[str, State] = {"healthy": "ok", "initial": "waiting", "unhealthy": "waiting"}
+_REPORTS: dict[str, tuple[State, str]] = {
+    "ready": ("ok", "is ready, with no background migration pending."),
+    "migrating": ("note", "has background migrations pending."),
+    "starting": ("note", "is starting, or cannot see its migrations."),
+    "refused": ("failed", "refused the data. `sudo journalctl -u gitlab` on the host says why."),
+}
+
+
+@dataclass(frozen=True)
+class GitLabProbe:
+    name: str
+    declared: Mapping[str, Any]
+    """The component's outputs."""
+    load_balancing: Any
+    ec2: Any
+
+    def __call__(self) -> Iterator[Observation]:
+        yield self._health()
+        yield self._report()
+
+    def _health(self) -> Observation:
+        host = self.declared["instanceId"]
+        found = self.load_balancing.describe_target_health(
+            TargetGroupArn=self.declared["targetGroupArn"]
+        )
+        targets = {
+            each["Target"]["Id"]: each["TargetHealth"] for each in found["TargetHealthDescriptions"]
+        }
+        health = targets.get(host, {"State": "not registered"})
+        message = f"The target {host} is {health['State']}. {health.get('Description', '')}"
+        return Observation(self.name, _HEALTH.get(health["State"], "failed"), message.strip())
+
+    def _report(self) -> Observation:
+        [volume] = self.ec2.describe_volumes(VolumeIds=[self.declared["volumeId"]])["Volumes"]
+        tags = {tag["Key"]: tag["Value"] for tag in volume.get("Tags", [])}
+        release, _, report = tags.get(lifecycle.REPORT_TAG, "").partition(" ")
+        if report not in _REPORTS:
+            return Observation(self.name, "note", "The host has not reported its version.")
+        if release != self.declared["release"]:
+            message = (
+                f"The last report is from {release}, and {self.declared['release']} is declared."
+            )
+            return Observation(self.name, "waiting", message)
+        state, message = _REPORTS[report]
+        return Observation(self.name, state, f"GitLab {release} {message}")

@@ -1,0 +1,19 @@
+"""What a look at the cloud yields."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+State = Literal["ok", "note", "waiting", "failed"]
+
+
+@dataclass(frozen=True)
+class Observation:
+    resource: str
+    state: State
+    """`note` is as declared but worth knowing. `waiting` is not yet, and `failed` will not be."""
+    message: str
+    retry: Callable[[], None] | None = field(default=None, compare=False)
+
+
+Probe = Callable[[], Iterator[Observation]]

@@ -1,0 +1,53 @@
+"""Chooses the probes for a stack, and loads only the SDKs that they need."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from moorings import lifecycle
+from moorings_cli.engine import name_of
+from moorings_cli.status.gitlab import GitLabProbe
+from moorings_cli.status.groups import GroupProbe
+from moorings_cli.status.model import Observation, Probe
+
+Stored = Sequence[Mapping[str, Any]]
+
+
+def probes_for(stored: Stored) -> list[Probe]:
+    probes: list[Probe] = [lambda: _unfinished(stored)]
+    if any(resource["type"].startswith("aws:") for resource in stored):
+        probes += _aws_probes(stored)
+    return probes
+
+
+def _unfinished(stored: Stored) -> Iterator[Observation]:
+    for resource in stored:
+        if resource.get("pendingReplacement"):
+            message = "An update deleted this and failed before replacing it. Run `pulumi up`."
+            yield Observation(name_of(resource["urn"]), "failed", message)
+
+
+def _aws_probes(stored: Stored) -> Iterator[Probe]:
+    from moorings_cli.status.aws_clients import AwsClients
+
+    clients = AwsClients(stored)
+    by_id = {resource.get("id"): resource for resource in stored}
+    for resource in stored:
+        if resource["type"] == lifecycle.SCALING_GROUP:
+            yield GroupProbe(
+                resource, clients.of(resource, "autoscaling"), clients.of(resource, "ec2")
+            )
+        elif resource["type"] == "moorings:aws:GitLabServer":
+            name, declared = name_of(resource["urn"]), resource.get("outputs", {})
+            if target_group := by_id.get(declared.get("targetGroupArn", "")):
+                yield GitLabProbe(
+                    name,
+                    declared,
+                    clients.of(target_group, "elbv2"),
+                    clients.of(target_group, "ec2"),
+                )
+            else:
+                unfinished = Observation(
+                    name, "failed", "Its last update did not finish. Run `pulumi up`."
+                )
+                yield partial(iter, [unfinished])

@@ -1,0 +1,87 @@
+"""Mends to moto's Auto Scaling: hosts remember their template, and settings last."""
+
+from typing import Any
+
+from moto.autoscaling.models import (
+    FakeAutoScalingGroup,
+    InstanceState,
+    LifecycleHook,
+    autoscaling_backends,
+)
+from moto.autoscaling.responses import AutoScalingResponse
+from moto.ec2.models import EC2Backend
+
+from moorings_sandbox.aws.patching import Mend, wraps
+
+_GROUP_TAG = "aws:autoscaling:groupName"
+
+
+def template_of(group: Any) -> dict[str, str] | None:
+    """The template version that the group would launch now."""
+    template = group.ec2_launch_template
+    if template is None:
+        return None
+    return {
+        "LaunchTemplateId": template.id,
+        "LaunchTemplateName": template.name,
+        "Version": str(template.get_version(group.launch_template_version).number),
+    }
+
+
+def instance_types_of(group: Any) -> list[str]:
+    overrides = (group.mixed_instances_policy or {}).get("LaunchTemplate", {}).get("Overrides", [])
+    return [each["InstanceType"] for each in overrides] or [group.instance_type]
+
+
+@wraps(EC2Backend, "run_instances")
+def _a_group_launches_the_version_that_it_names(
+    original: Mend, self: Any, *args: Any, **named: Any
+) -> Any:
+    name = (named.get("tags") or {}).get("instance", {}).get(_GROUP_TAG)
+    group = autoscaling_backends[self.account_id][self.region_name].autoscaling_groups.get(name)
+    if group is not None and (template := template_of(group)):
+        named.update(launch_template=template, instance_type=instance_types_of(group)[0])
+    return original(self, *args, **named)
+
+
+@wraps(InstanceState, "__init__")
+def _a_host_remembers_its_template(original: Mend, self: Any, *args: Any, **named: Any) -> None:
+    original(self, *args, **named)
+    self.launched_from = template_of(self.auto_scaling_group)
+
+
+InstanceState.launch_template = property(lambda self: self.launched_from)
+
+
+@wraps(FakeAutoScalingGroup, "update")
+def _an_update_keeps_the_mixed_policy(original: Mend, self: Any, **named: Any) -> None:
+    policy = self.mixed_instances_policy
+    launch_settings = ("launch_config_name", "launch_template", "mixed_instances_policy")
+    keeps = policy and not any(named.get(each) for each in launch_settings)
+    original(self, **(named | {"mixed_instances_policy": policy} if keeps else named))
+
+
+_plain_template = FakeAutoScalingGroup.launch_template.fget
+FakeAutoScalingGroup.launch_template = property(
+    lambda self: None if self.mixed_instances_policy else _plain_template(self)
+)
+
+
+def _keeping_what_moto_drops(original: Mend, self: Any) -> Any:
+    response = original(self)
+    group = self.autoscaling_backend.autoscaling_groups[self._get_param("AutoScalingGroupName")]
+    if (grace := self._get_param("HealthCheckGracePeriod")) is not None:
+        group.health_check_grace_period = grace
+    if policy := self._get_param("InstanceMaintenancePolicy"):
+        group.instance_maintenance_policy = policy
+    return response
+
+
+wraps(AutoScalingResponse, "create_auto_scaling_group")(_keeping_what_moto_drops)
+wraps(AutoScalingResponse, "update_auto_scaling_group")(_keeping_what_moto_drops)
+
+
+@wraps(LifecycleHook, "__init__")
+def _a_hook_has_no_made_up_target(original: Mend, self: Any, *args: Any, **named: Any) -> None:
+    original(self, *args, **named)
+    self.role_arn = self.notification_target_arn = None
