@@ -23,6 +23,16 @@ config:
     # The range and the zones cannot change later.
     cidr: 10.20.0.0/16
     zones: [us-east-1a, us-east-1b]
+  # For an OKE cluster, uncomment this and the `oci` settings: see docs/oke.md.
+  # moorings:oke:
+  #   tenancyId: ocid1.tenancy.oc1..CHANGE
+  #   compartmentId: ocid1.compartment.oc1..CHANGE
+  #   cluster:
+  #     version: v1.34.2
+  #     pools:
+  #       general: {version: v1.34.2, imageId: ocid1.image.oc1..CHANGE, size: 3}
+  # oci:region: us-phoenix-1
+  # oci:ignoreDefinedTags: [Oracle-Tags.CreatedBy, Oracle-Tags.CreatedOn]
   # Add the runners once GitLab is up and has issued a token: see the README.
   # moorings:runners:
   #   ami: ami-00000000000000000

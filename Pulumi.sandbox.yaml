@@ -15,6 +15,26 @@ config:
     volumeSize: 100
   moorings:network:
     zones: [us-east-1a, us-east-1b]
+  moorings:oke:
+    bastion:
+      allowedCidrs: [192.0.2.0/24]
+      imageId: ocid1.image.oc1.phx.linux-8
+      sshKeys: [ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA]
+    cluster:
+      pools:
+        general:
+          autoscaled: true
+          imageId: ocid1.image.oc1.phx.oke-1-33-1
+          size: 2
+          version: v1.33.1
+      version: v1.33.1
+    compartmentId: ocid1.compartment.oc1..sandbox
+    definedTags:
+      Operations.CostCenter: "42"
+    operator:
+      imageId: ocid1.image.oc1.phx.linux-8
+      sshKeys: [ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA]
+    tenancyId: ocid1.tenancy.oc1..sandbox
   moorings:runners:
     ami: ami-0703bfb5ad27af657
     maxWorkers: 4
@@ -24,3 +44,6 @@ config:
     version: 18.11.2
   moorings:tags:
     environment: sandbox
+  # The tags that the tenancy stamps on everything.
+  oci:ignoreDefinedTags: [Oracle-Tags.CreatedBy, Oracle-Tags.CreatedOn]
+  oci:region: us-phoenix-1

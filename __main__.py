@@ -2,15 +2,20 @@
 
 import pulumi
 
+from moorings.program import System
 from moorings.settings import StackSettings
 
-settings = StackSettings(["network", "gitlab", "runners", "tags"])
+settings = StackSettings(["network", "gitlab", "runners", "oke", "tags"])
 
-systems = []
+systems: list[System] = []
 if "network" in settings or "gitlab" in settings or "runners" in settings:
     from moorings.program.aws import AwsSystems
 
     systems.append(AwsSystems(settings))
+if "oke" in settings:
+    from moorings.program.oci import OciSystems
+
+    systems.append(OciSystems(settings))
 
 # The engine starts changing things while the program still runs, so every refusal comes first.
 for system in systems:

@@ -1,10 +1,10 @@
 import pytest
 import yaml
-from support.project import ROOT
 
 from moorings.aws import GitLabSettings, NetworkArgs, RunnerSettings
 from moorings.errors import Refusal
 from moorings.settings import parse
+from support.project import ROOT
 
 KINDS = {"network": NetworkArgs, "gitlab": GitLabSettings}
 

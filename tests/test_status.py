@@ -1,8 +1,9 @@
-"""How `moorings status` reads a group. The rollouts on the engine cover the common paths."""
+"""How `moorings status` reads a group and a security list."""
 
 import pytest
 
 from moorings_cli.status.groups import GroupProbe
+from moorings_cli.status.security_lists import judge
 
 STORED = {
     "urn": "urn:pulumi:dev::p::aws:autoscaling/group:Group::web",
@@ -58,3 +59,21 @@ def test_a_group_is_read_as(hosts, refresh, suspended, states, words):
     seen = list(GroupProbe(STORED, AutoScaling(hosts, refresh, suspended), None)())
     assert [each.state for each in seen] == states
     assert words in seen[-1].message
+
+
+@pytest.mark.parametrize(
+    ("rule", "state"),
+    [
+        ({"source": "0.0.0.0/0", "protocol": "6", "tcpOptions": {"min": 443, "max": 443}}, "note"),
+        ({"source": "0.0.0.0/0", "protocol": "6", "tcpOptions": {"min": 80, "max": 443}}, "failed"),
+        ({"source": "0.0.0.0/0", "protocol": "6"}, "failed"),
+        ({"source": "0.0.0.0/0", "protocol": "all"}, "failed"),
+        ({"source": "0.0.0.0/0", "protocol": "1"}, "note"),
+        ({"source": "::/0", "protocol": "17", "udpOptions": {"min": 53, "max": 53}}, "failed"),
+        ({"source": "10.0.0.0/8", "protocol": "6", "tcpOptions": {"min": 22, "max": 22}}, "failed"),
+        ({"source": "10.0.2.0/24", "protocol": "all"}, "note"),
+    ],
+)
+def test_a_rule_on_a_list_is_read_as(rule, state):
+    [seen] = judge("list", {"ingressSecurityRules": [rule]}, "10.0.0.0/16", [80, 443])
+    assert seen.state == state

@@ -14,6 +14,7 @@ from moorings.errors import Refusal
 # cloud-init parses the whole document as an email if these words come near its start.
 _MIME_HEADER = re.compile(r"(?i)(?<=mime)-(?=version:)")
 _FITS_A_BLOCK = re.compile(r"[!-~][ -~\n]*(?<!\n)\n")
+_PUBLIC_KEY = re.compile(r"(ssh|ecdsa|sk)-[a-z0-9@.-]+ [A-Za-z0-9+/]+={0,2}( [^\x00-\x1f]*)?")
 _SHELL_WORD = re.compile(r"[A-Za-z0-9_./:@-]+")
 
 
@@ -65,6 +66,21 @@ def env_file(variables: Mapping[str, str]) -> str:
         if "\0" in value:
             raise Refusal(f"{name} holds a NUL character, which no shell can keep. Remove it.")
     return "".join(f"{name}={_shell_word(variables[name])}\n" for name in sorted(variables))
+
+
+def snippet_files(snippets: Iterable[str], directory: str) -> list[File]:
+    """Users' own scripts, named so that they sort in the order given."""
+    return [
+        File(f"{directory}/snippet-{number:03}", snippet.removesuffix("\n") + "\n")
+        for number, snippet in enumerate(snippets, start=1)
+    ]
+
+
+def ssh_key_problems(keys: Iterable[str]) -> Iterator[str]:
+    for number, key in enumerate(keys, start=1):
+        # The key is not quoted back: it might be a private one.
+        if not _PUBLIC_KEY.fullmatch(key.strip()):
+            yield f"SSH key {number} is not a public key. Give the one line of a .pub file."
 
 
 def _shell_word(text: str) -> str:

@@ -14,6 +14,8 @@ SCALING_GROUP = "aws:autoscaling/group:Group"
 EBS_VOLUME = "aws:ebs/volume:Volume"
 OCI_INSTANCE = "oci:Core/instance:Instance"
 OCI_VOLUME = "oci:Core/volume:Volume"
+SECURITY_LIST = "oci:Core/securityList:SecurityList"
+DEFAULT_SECURITY_LIST = "oci:Core/defaultSecurityList:DefaultSecurityList"
 OKE_CLUSTER = "oci:ContainerEngine/cluster:Cluster"
 OKE_NODE_POOL = "oci:ContainerEngine/nodePool:NodePool"
 
@@ -34,13 +36,21 @@ ROLLOUT_TAG = "moorings-rollout"
 class Lifecycle:
     boot_data: tuple[str, ...] = ()
     """Read once, when a host first boots. Changing it in place does nothing."""
+    image: tuple[str, ...] = ()
+    """The image, where the provider would swap the disk under a host and call that an update."""
     foreign: tuple[str, ...] = ()
     """May belong to something else, such as an autoscaler. Declaring it starts a fight."""
+    rewrite_foreign: tuple[str, ...] = ()
+    """An update of any of these resends the foreign fields, as the state last saw them."""
     is_host: bool = False
     holds_data: bool = False
 
 
 _EC2_HOST = Lifecycle(boot_data=("userData", "userDataBase64"), is_host=True)
+_SECURITY_LIST = Lifecycle(
+    foreign=("ingressSecurityRules", "egressSecurityRules"),
+    rewrite_foreign=("displayName", "freeformTags", "definedTags", "compartmentId"),
+)
 
 _TABLE = {
     EC2_INSTANCE: _EC2_HOST,
@@ -49,10 +59,18 @@ _TABLE = {
     LAUNCH_CONFIGURATION: Lifecycle(boot_data=("userData", "userDataBase64")),
     SCALING_GROUP: Lifecycle(foreign=("desiredCapacity",)),
     EBS_VOLUME: Lifecycle(holds_data=True),
-    OCI_INSTANCE: Lifecycle(boot_data=("metadata.user_data",), is_host=True),
+    OCI_INSTANCE: Lifecycle(
+        boot_data=("metadata.user_data", "metadata.ssh_authorized_keys"),
+        image=("sourceDetails.sourceId",),
+        is_host=True,
+    ),
+    SECURITY_LIST: _SECURITY_LIST,
+    DEFAULT_SECURITY_LIST: _SECURITY_LIST,
     OCI_VOLUME: Lifecycle(holds_data=True),
     OKE_CLUSTER: Lifecycle(holds_data=True),
-    OKE_NODE_POOL: Lifecycle(boot_data=("nodeMetadata.user_data",)),
+    OKE_NODE_POOL: Lifecycle(
+        boot_data=("nodeMetadata.user_data",), foreign=("nodeConfigDetails.size",)
+    ),
 }
 
 

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from moorings.arguments import Tagged, camel_case
 from moorings.errors import Refusal, refuse_any
-from moorings.properties import format_path
+from moorings.properties import format_path, parse_path
 
 T = TypeVar("T")
 A = TypeVar("A", bound=Tagged)
@@ -52,12 +52,15 @@ class StackSettings:
         return value
 
     def read(self, key: str, kind: type[T], defaults: Mapping[str, Any] | None = None) -> T:
-        return parse(key, kind, {**(defaults or {}), **self.raw(key)}, _where())
+        return self.parse(key, kind, {**(defaults or {}), **self.raw(key)})
+
+    def parse(self, path: str, kind: type[T], value: Any) -> T:
+        return parse(path, kind, value, _where())
 
     def read_tagged(self, key: str, kind: type[A], defaults: Mapping[str, Any] | None = None) -> A:
         """Arguments whose own tags are laid over the stack's."""
         args = self.read(key, kind, defaults)
-        common = parse("", Tagged, {"tags": self.raw("tags")}, _where())
+        common = self.parse("", Tagged, {"tags": self.raw("tags")})
         return dataclasses.replace(args, tags={**common.tags, **args.tags})
 
 
@@ -76,7 +79,7 @@ def _where() -> str:
 
 def _explained(key: str, kind: type, error: ErrorDetails) -> str:
     """Never quotes the value, which may be a secret."""
-    path = (key, *error["loc"]) if key else error["loc"]
+    path = (*parse_path(key), *error["loc"])
     if error["type"] == "unexpected_keyword_argument":
         return _unknown(path, list(_keys_at(kind, error["loc"][:-1])))
     if error["type"] == "missing":

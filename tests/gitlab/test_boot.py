@@ -123,7 +123,7 @@ def test_bad_settings_are_refused_before_there_is_a_volume(change, message):
 
 
 def test_a_refusal_lists_every_problem_and_repeats_no_secret():
-    with pytest.raises(Refusal, match=r"(?s)admin SSH key 1.*redis\.password") as refusal:
+    with pytest.raises(Refusal, match=r"(?s)SSH key 1.*redis\.password") as refusal:
         boot_settings(admin_ssh_keys=["hush!"], gitlab_rb_secrets={"redis.password": "hush!"})
     assert "hush" not in str(refusal.value)
 

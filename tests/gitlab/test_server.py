@@ -4,11 +4,11 @@ import json
 
 import pulumi
 import pytest
-from support.mocks import declared_by
 
 from moorings.aws import GitLabServer, GitLabServerArgs
 from moorings.aws.launching import user_data_problems
 from moorings.errors import Refusal
+from support.mocks import declared_by
 
 REQUIRED = {
     "version": "18.11.7",

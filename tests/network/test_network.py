@@ -2,11 +2,11 @@ from ipaddress import IPv4Network
 from itertools import combinations
 
 import pytest
-from support.mocks import declared_by
 
 from moorings.aws import Network, NetworkArgs
 from moorings.aws.network.network import subnet_cidrs
 from moorings.errors import Refusal
+from support.mocks import declared_by
 
 
 def network(**arguments):

@@ -3,10 +3,10 @@ from math import ceil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.mocks import declared_by
 
 from moorings.aws import AutomaticRollout, RollingGroup, RollingGroupArgs, Spot, StagedRollout
 from moorings.errors import Refusal
+from support.mocks import declared_by
 
 REQUIRED = {
     "ami": "ami-1",

@@ -1,6 +1,7 @@
 """Incident 3: a new template reaches running hosts, as fast as the operator says and no faster."""
 
 import pytest
+
 from support import scaling
 from support.project import IMAGE, PACK, actions
 

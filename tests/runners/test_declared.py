@@ -4,10 +4,10 @@ import base64
 import json
 
 import pytest
-from support.mocks import declared_by
 
 from moorings.aws import RunnerFleet, RunnerFleetArgs
 from moorings.errors import Refusal
+from support.mocks import declared_by
 
 REQUIRED = {
     "version": "18.11.2",

@@ -1,6 +1,7 @@
 """Incidents 2 and 3, on the fleet."""
 
 import pytest
+
 from support import ec2, scaling
 from support.project import actions
 

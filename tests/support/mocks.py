@@ -13,9 +13,19 @@ EMPTY_ACCOUNT = {
     "getCallerIdentity": {"accountId": "123456789012", "arn": "arn:aws:iam::123456789012:root"},
     "getAmi": {"architecture": "x86_64", "rootDeviceName": "/dev/xvda"},
     "getInstanceType": {"supportedArchitectures": ["x86_64"]},
+    "getAvailabilityDomains": {"availabilityDomains": [{"name": "x:PHX-AD-1"}]},
+    "getRegionSubscriptions": {
+        "regionSubscriptions": [{"regionName": "us-ashburn-1", "isHomeRegion": True}]
+    },
+    "getServices": {"services": [{"id": "services", "cidrBlock": "all-phx-services"}]},
     "getSubnet": {"availabilityZone": "us-east-1a"},
 }
-_COMPUTED = {"latestVersion": 1, "version": 1, "bucket": "cache"}
+_COMPUTED = {
+    "latestVersion": 1,
+    "version": 1,
+    "bucket": "cache",
+    "defaultSecurityListId": "default",
+}
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,14 +47,37 @@ class Engine:
     def run(self, *arguments: str | Path) -> str:
         result = self.attempt(*arguments)
         if result.returncode:
-            reason = (result.stderr or result.stdout).strip().removeprefix("error: ")
-            raise CouldNotRun(f"`pulumi {arguments[0]}` failed: {reason}")
+            raise failure_of(result)
         return result.stdout
+
+    def events(
+        self, *arguments: str | Path
+    ) -> tuple[subprocess.CompletedProcess[str], list[dict[str, Any]]]:
+        """Run a preview or the like, and give the engine's events beside its result."""
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder, "events")
+            log.touch()
+            result = self.attempt(
+                *arguments, "--event-log", log, variables={"PULUMI_DEBUG_COMMANDS": "true"}
+            )
+            try:
+                with log.open(encoding="utf-8") as lines:
+                    return result, [json.loads(line) for line in lines]
+            except ValueError as error:
+                raise CouldNotRun(
+                    f"The events of `pulumi {arguments[0]}` are cut short. Run it again."
+                ) from error
 
     def stored_resources(self) -> list[dict[str, Any]]:
         """The stack's state. Its secrets stay encrypted."""
         resources = json.loads(self.run("stack", "export"))["deployment"].get("resources") or []
         return [resource for resource in resources if not resource.get("delete")]
+
+
+def failure_of(result: subprocess.CompletedProcess[str]) -> CouldNotRun:
+    diagnostics = result.stdout.partition("Diagnostics:")[2]
+    reason = (diagnostics + result.stderr or result.stdout).strip().removeprefix("error: ")
+    return CouldNotRun(f"`pulumi {result.args[3]}` failed: {reason}")
 
 
 def name_of(urn: str) -> str:

@@ -5,8 +5,8 @@ import sys
 import typer
 
 from moorings_cli import sandbox
-from moorings_cli.status.command import status
 from moorings_cli.exits import COULD_NOT_RUN, CouldNotRun
+from moorings_cli.status.command import status
 
 app = typer.Typer(
     help="Every change takes effect, and nothing else is touched.",

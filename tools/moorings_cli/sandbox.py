@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ipaddress import IPv4Network
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 app = typer.Typer(
     help="A local cloud, kept in .sandbox or in MOORINGS_SANDBOX_DIR.", no_args_is_help=True
 )
+_ANYWHERE = IPv4Network("0.0.0.0/0")
 
 
 @contextmanager
@@ -73,3 +75,17 @@ def fail(action: Annotated[str, typer.Argument(help="As `log` names it: RunInsta
     with _sandbox() as sandbox:
         sandbox.start()
         sandbox.control("fail", {"action": action})
+
+
+@app.command()
+def add_load_balancer(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The service's port.")] = 80,
+    source: Annotated[
+        IPv4Network, typer.Option(parser=IPv4Network, metavar="CIDR", help="Who may connect.")
+    ] = _ANYWHERE,
+) -> None:
+    """Write the rules that OKE's cloud controller writes for a LoadBalancer service."""
+    with _sandbox() as sandbox:
+        sandbox.start()
+        for edited in sandbox.control("add-load-balancer", {"port": port, "source": str(source)}):
+            print(f"Added rules to {edited}")

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,12 @@ from moto.moto_server.werkzeug_app import MotoRequestHandler
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
-from moorings_sandbox import api_log
+from moorings_sandbox import api_log, environment
 from moorings_sandbox.aws.cloud import AwsCloud
 from moorings_sandbox.errors import SandboxError
 from moorings_sandbox.faults import Faults
+from moorings_sandbox.oci import credentials, kubernetes
+from moorings_sandbox.oci.cloud import OciCloud
 
 
 class Emulator:
@@ -29,6 +32,7 @@ class Emulator:
         self._saved = directory / "cloud.pickle"
         saved = cloudpickle.loads(self._saved.read_bytes()) if self._saved.exists() else {}
         self._aws = AwsCloud(saved.get("aws"))
+        self._oci = OciCloud(saved.get("oci"))
         self._faults = Faults()
         # moto is not safe for threads, and one call at a time also makes the log's order true.
         self._one_at_a_time = threading.Lock()
@@ -36,6 +40,7 @@ class Emulator:
             "save": self._save,
             "fail": self._faults.fail,
             "hang": self._faults.hang,
+            "add-load-balancer": partial(kubernetes.add_load_balancer, self._oci.store),
         }
 
     def answer(self, request: Request) -> Response:
@@ -43,7 +48,7 @@ class Emulator:
             return Response("Nothing leaves the sandbox.", 403)
         if request.path.startswith("/sandbox/"):
             return self._obey(request.path.removeprefix("/sandbox/"), json.loads(request.data))
-        cloud = self._aws
+        cloud = self._oci if request.is_secure else self._aws
         call = cloud.describe(request)
         if self._faults.hangs(call.action):
             api_log.append(self._directory, call)
@@ -69,7 +74,9 @@ class Emulator:
                 return Response(str(error), 400)
 
     def _save(self) -> None:
-        self._saved.write_bytes(cloudpickle.dumps({"aws": self._aws.state()}))
+        self._saved.write_bytes(
+            cloudpickle.dumps({"aws": self._aws.state(), "oci": self._oci.store})
+        )
 
 
 def main(directory: Path) -> None:
@@ -78,12 +85,15 @@ def main(directory: Path) -> None:
     threading.Thread(target=emulator.keep_time, daemon=True).start()
     application = Request.application(emulator.answer)
     gc.freeze()  # Spares every later collection the walk over all that was just loaded.
-    server = make_server(
-        "127.0.0.1", 0, application, threaded=True, request_handler=MotoRequestHandler
-    )
-    print(json.dumps({"port": server.port}), flush=True)
+    key, certificate = environment.oci_credentials(directory)
+    credentials.write(key, certificate)
+    listen = partial(make_server, "127.0.0.1", 0, application, threaded=True)
+    aws = listen(request_handler=MotoRequestHandler)
+    oci = listen(ssl_context=(str(certificate), str(key)))
+    threading.Thread(target=oci.serve_forever, daemon=True).start()
+    print(json.dumps({"port": aws.port, "ociPort": oci.port}), flush=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Nobody reads the pipe after the greeting.
-    server.serve_forever()
+    aws.serve_forever()
 
 
 if __name__ == "__main__":

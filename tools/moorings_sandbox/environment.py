@@ -9,6 +9,7 @@ import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from moorings_sandbox.oci import catalogue
 from moorings_sandbox.toolchain import Toolchain
 
 ACCOUNT = "123456789012"
@@ -46,11 +47,33 @@ def for_emulator(directory: Path, toolchain: Toolchain) -> dict[str, str]:
     return _isolated(directory, toolchain) | moto
 
 
-def for_commands(directory: Path, toolchain: Toolchain, endpoint: str) -> dict[str, str]:
+def oci_credentials(directory: Path) -> tuple[Path, Path]:
+    return directory / "home" / "oci-key.pem", directory / "home" / "oci-certificate.pem"
+
+
+def _for_oci(directory: Path, port: int) -> dict[str, str]:
+    key, certificate = oci_credentials(directory)
+    return {
+        "OCI_AUTH": "ApiKey",
+        "OCI_TENANCY_OCID": catalogue.TENANCY,
+        "OCI_USER_OCID": "ocid1.user.oc1..sandbox",
+        "OCI_FINGERPRINT": ":".join(["00"] * 16),
+        "OCI_PRIVATE_KEY_PATH": str(key),
+        "OCI_REGION": catalogue.REGION,
+        "TF_HOME_OVERRIDE": str(directory / "home"),  # This provider does not go by HOME.
+        # Every client puts its service's name before this, where it becomes a URL's user name.
+        "domain_name_override": f"x@127.0.0.1:{port}",
+        "custom_cert_location": str(certificate),
+    }
+
+
+def for_commands(directory: Path, toolchain: Toolchain, port: int, oci_port: int) -> dict[str, str]:
+    endpoint = f"http://127.0.0.1:{port}"
     # Whatever would go elsewhere goes to the emulator as a proxy, which forwards nothing.
     proxies = {"HTTP_PROXY": endpoint, "HTTPS_PROXY": endpoint, "NO_PROXY": "127.0.0.1"}
     return {
         **_isolated(directory, toolchain),
+        **_for_oci(directory, oci_port),
         **proxies,
         **{name.lower(): value for name, value in proxies.items()},
         "AWS_ENDPOINT_URL": endpoint,

@@ -47,8 +47,10 @@ class Sandbox:
                     f"describe resources that are gone. Its last words are in {self._output}.\n"
                     "Run `moorings sandbox reset` to start afresh."
                 )
-        endpoint = f"http://127.0.0.1:{self._registered()['port']}"
-        return environment.for_commands(self.directory, self.toolchain, endpoint)
+        ports = self._registered()
+        return environment.for_commands(
+            self.directory, self.toolchain, ports["port"], ports["ociPort"]
+        )
 
     def stop(self) -> None:
         """Save the cloud and end the emulator. The next `start` resumes from there."""

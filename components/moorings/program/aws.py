@@ -18,7 +18,7 @@ from moorings.aws import (
     RunnerFleetArgs,
     RunnerSettings,
 )
-from moorings.errors import Refusal
+from moorings.errors import Refusal, explaining_lookups
 from moorings.settings import StackSettings
 
 
@@ -50,7 +50,6 @@ class AwsSystems:
             RunnerFleet.preflight("runners", self._runners)
 
     def deploy(self) -> dict[str, Any]:
-        """Declare the components, and return the stack's outputs."""
         vpc = self._network
         network = Network("network", vpc) if isinstance(vpc, NetworkArgs) else vpc
         outputs: dict[str, Any] = {
@@ -110,6 +109,7 @@ class AwsSystems:
         return network.private_subnet_ids[self._zones.index(gitlab.availability_zone)]
 
 
+@explaining_lookups()
 def _read_network(settings: StackSettings) -> tuple[NetworkArgs | ExistingVpc, str, list[str]]:
     """The network, its range, and the zone of each private subnet."""
     if "network" not in settings:

@@ -15,7 +15,6 @@ from moorings_cli.status.model import Observation, Probe
 from moorings_cli.status.probes import probes_for
 
 _LONGEST_PAUSE = 15.0
-_SDKS = ("botocore", "oci")
 
 
 def status(
@@ -27,17 +26,18 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Report as JSON.")] = False,
 ) -> None:
     """Is what runs what was declared? Exits with 1 unless it is."""
-    stored = Engine(cwd, stack).stored_resources()
+    engine = Engine(cwd, stack)
+    stored = engine.stored_resources()
     if not stored:
         raise CouldNotRun("This stack has nothing deployed. Run `pulumi up` first.")
     try:
-        probes = probes_for(stored)
+        probes = probes_for(engine, stored)
         if retry:
             _retry(_look(probes))
         seen = _follow(probes, timeout) if wait else _look(probes)
     except Exception as error:
-        # Naming an SDK's errors here would load it for stacks that do not use it.
-        if type(error).__module__.partition(".")[0] not in _SDKS:
+        # Naming botocore's errors here would load it for stacks that do not use it.
+        if not type(error).__module__.startswith("botocore."):
             raise
         raise CouldNotRun(f"Could not ask the cloud: {error}. Check your credentials.") from error
 

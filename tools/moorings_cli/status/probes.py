@@ -5,18 +5,22 @@ from functools import partial
 from typing import Any
 
 from moorings import lifecycle
-from moorings_cli.engine import name_of
+from moorings_cli.engine import Engine, name_of
 from moorings_cli.status.gitlab import GitLabProbe
 from moorings_cli.status.groups import GroupProbe
 from moorings_cli.status.model import Observation, Probe
+from moorings_cli.status.security_lists import SecurityListProbe
 
 Stored = Sequence[Mapping[str, Any]]
 
 
-def probes_for(stored: Stored) -> list[Probe]:
+def probes_for(engine: Engine, stored: Stored) -> list[Probe]:
     probes: list[Probe] = [lambda: _unfinished(stored)]
     if any(resource["type"].startswith("aws:") for resource in stored):
         probes += _aws_probes(stored)
+    for network in stored:
+        if network["type"] == "moorings:oci:OkeNetwork":
+            probes.append(SecurityListProbe(engine, network, stored))
     return probes
 
 

@@ -46,7 +46,10 @@ class TerraformPlugin:
         with self._connecting:
             self._methods = self._methods or self._connect()
         request_type, call = self._methods[method]
-        return call(request_type(**fields))
+        try:
+            return call(request_type(**fields))
+        except grpc.RpcError as error:
+            raise AdapterError(f"the provider crashed in {method}: {error.details()}") from error
 
     def call(self, method: str, **fields: Any) -> Any:
         response = self.ask(method, **fields)

@@ -17,6 +17,7 @@ from moto.ec2.models.launch_templates import LaunchTemplate
 from moto.ec2.responses.instances import InstanceResponse
 from moto.iam.models import IAMBackend
 from moto.s3.responses import S3Response
+from moto.ssm.models import ParameterDict
 
 from moorings_sandbox.aws.patching import Mend, wraps
 
@@ -125,6 +126,12 @@ def _load_certificate(der: bytes) -> x509.Certificate:
     return x509.load_der_x509_certificate(der)
 
 
-# ACM and KMS hold keys and certificates, which do not pickle by themselves.
+def _save_parameters(parameters: Any) -> Any:
+    arguments = (parameters.account_id, parameters.region_name)
+    return ParameterDict, arguments, vars(parameters), None, iter(dict.items(parameters))
+
+
+# These do not pickle by themselves.
+copyreg.pickle(ParameterDict, _save_parameters)
 copyreg.pickle(openssl.rsa.RSAPrivateKey, _save_key)
 copyreg.pickle(x509.Certificate, _save_certificate)

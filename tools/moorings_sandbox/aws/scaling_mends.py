@@ -3,6 +3,7 @@
 from typing import Any
 
 from moto.autoscaling.models import (
+    AutoScalingBackend,
     FakeAutoScalingGroup,
     InstanceState,
     LifecycleHook,
@@ -57,8 +58,16 @@ InstanceState.launch_template = property(lambda self: self.launched_from)
 def _an_update_keeps_the_mixed_policy(original: Mend, self: Any, **named: Any) -> None:
     policy = self.mixed_instances_policy
     launch_settings = ("launch_config_name", "launch_template", "mixed_instances_policy")
-    keeps = policy and not any(named.get(each) for each in launch_settings)
-    original(self, **(named | {"mixed_instances_policy": policy} if keeps else named))
+    original(self, **named)
+    if not any(named.get(each) for each in launch_settings):
+        self.mixed_instances_policy = policy
+
+
+@wraps(AutoScalingBackend, "set_instance_protection")
+def _a_surplus_host_goes_once_unprotected(original: Mend, self: Any, name: str, *rest: Any) -> None:
+    original(self, name, *rest)
+    group = self.autoscaling_groups[name]
+    group.set_desired_capacity(group.desired_capacity)
 
 
 _plain_template = FakeAutoScalingGroup.launch_template.fget

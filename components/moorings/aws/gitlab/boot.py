@@ -28,7 +28,6 @@ _SCRIPTS = (
 _UNITS = ("gitlab.service", "gitlab-upkeep.service", "gitlab-upkeep.timer")
 
 _DOMAIN = re.compile(r"(?=.{1,253}$)((?!-)[A-Za-z0-9-]{1,63}(?<!-)(\.(?!$)|$))+")
-_PUBLIC_KEY = re.compile(r"(ssh|ecdsa|sk)-[a-z0-9@.-]+ [A-Za-z0-9+/]+={0,2}( [^\x00-\x1f]*)?")
 _PARAMETER_NAME = re.compile(r"(?!-)[A-Za-z0-9_./-]+")
 
 # GitLab 19.2 moved each site's nginx settings from the first place to the second.
@@ -160,10 +159,7 @@ def _problems(settings: BootSettings) -> Iterator[str]:
             yield f"{domain!r} is not a host name. Give a bare one, such as gitlab.example.com."
     if (settings.registry_domain or "").lower() == settings.domain.lower():
         yield "the registry shares GitLab's port, so give it a host name of its own."
-    for number, key in enumerate(settings.admin_ssh_keys, start=1):
-        # The key is not quoted back: it might be a private one.
-        if not _PUBLIC_KEY.fullmatch(key.strip()):
-            yield f"admin SSH key {number} is not a public key. Give the one line of a .pub file."
+    yield from cloud_config.ssh_key_problems(settings.admin_ssh_keys)
     for cidr in settings.trusted_proxies:
         if not _is_cidr(cidr):
             yield f"the trusted proxy range {cidr!r} is not a CIDR, such as 10.0.0.0/24."

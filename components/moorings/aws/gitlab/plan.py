@@ -16,7 +16,7 @@ from moorings.aws.gitlab.records import BLANK, Deployment
 from moorings.aws.gitlab.survey import Survey, Volume
 from moorings.aws.launching import launch_problems, user_data_problems
 from moorings.component import owner_of
-from moorings.errors import Refusal, refuse_any
+from moorings.errors import Refusal, explaining_lookups, refuse_any
 
 COMPONENT_TYPE = "moorings:aws:GitLabServer"
 
@@ -47,6 +47,7 @@ class Plan:
     """What the volume holds now, if it needs a snapshot before the new host has it."""
 
 
+@explaining_lookups()
 def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | None) -> Plan:
     refuse_any(name, settings.problems())
     survey = Survey(owner_of(name), opts)
@@ -103,26 +104,28 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
     )
 
 
-def placement_problems(
+@explaining_lookups()
+def check_placement(
     name: str,
     settings: GitLabSettings,
     plan: Plan,
     subnet: Input[str],
     opts: pulumi.InvokeOptions | None,
-) -> Iterator[str]:
+) -> None:
     subnet_id = settled(subnet, "the subnet's id")
     in_use = Survey(owner_of(name), opts).interface_subnets()
     if subnet_id in in_use:
         return
     if in_use and plan.data.found and plan.data.found.attached:
-        yield (
-            f"the host is in {in_use[0]}, and another subnet would rebuild it. Keep that subnet, "
-            "or run `pulumi destroy --exclude-protected` first, which leaves the data."
+        raise Refusal(
+            f"{name}: the host is in {in_use[0]}, and another subnet would rebuild it. Keep that "
+            "subnet, or run `pulumi destroy --exclude-protected` first, which leaves the data."
         )
-    elif subnet_id is not None:
-        zone = aws.ec2.get_subnet(id=subnet_id, opts=opts).availability_zone
-        if zone != settings.availability_zone:
-            yield f"{subnet_id} is in {zone}. Choose a subnet in {settings.availability_zone}."
+    zone = aws.ec2.get_subnet(id=subnet_id, opts=opts).availability_zone if subnet_id else None
+    if zone not in (None, settings.availability_zone):
+        raise Refusal(
+            f"{name}: {subnet_id} is in {zone}. Choose a subnet in {settings.availability_zone}."
+        )
 
 
 def _choose_data(

@@ -13,11 +13,10 @@ from moorings.aws.gitlab.alarms import alarms
 from moorings.aws.gitlab.args import GitLabServerArgs, GitLabSettings
 from moorings.aws.gitlab.boot import METRIC_NAMESPACE, BootSettings, render_user_data
 from moorings.aws.gitlab.edge import Edge
-from moorings.aws.gitlab.plan import COMPONENT_TYPE, make_plan, placement_problems
+from moorings.aws.gitlab.plan import COMPONENT_TYPE, check_placement, make_plan
 from moorings.aws.gitlab.storage import Storage
 from moorings.aws.roles import Account, HostRole, Statement, allow
 from moorings.component import OWNER_TAG, Scope, owner_of
-from moorings.errors import refuse_any
 
 
 class GitLabServer(pulumi.ComponentResource):
@@ -32,7 +31,7 @@ class GitLabServer(pulumi.ComponentResource):
         super().__init__(COMPONENT_TYPE, name, None, opts)
         scope = Scope(self, name, args.tags)
         plan = make_plan(name, args, scope.lookup)
-        refuse_any(name, placement_problems(name, args, plan, args.subnet_id, scope.lookup))
+        check_placement(name, args, plan, args.subnet_id, scope.lookup)
         account = Account.current(scope.lookup)
 
         self.storage = Storage(scope, args, plan, account)
@@ -106,7 +105,7 @@ class GitLabServer(pulumi.ComponentResource):
         """
         plan = make_plan(name, settings, opts)
         if subnet_id is not None:
-            refuse_any(name, placement_problems(name, settings, plan, subnet_id, opts))
+            check_placement(name, settings, plan, subnet_id, opts)
 
 
 def _user_data(

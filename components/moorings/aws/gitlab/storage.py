@@ -5,10 +5,10 @@ import pulumi_aws as aws
 
 from moorings.aws.gitlab import records
 from moorings.aws.gitlab.args import GitLabSettings
-from moorings.lifecycle import REPORT_TAG
 from moorings.aws.gitlab.plan import Plan
 from moorings.aws.roles import Account, Role
 from moorings.component import OWNER_TAG, Scope, owner_of
+from moorings.lifecycle import REPORT_TAG
 
 _TAGS_SET_ELSEWHERE = (records.DEPLOYED_TAG, records.DAILY_TAG, REPORT_TAG)
 _DEVICE = "/dev/sdf"

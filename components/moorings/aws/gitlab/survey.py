@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pulumi
 import pulumi_aws as aws
 
-from moorings.lifecycle import REPORT_TAG
 from moorings.aws.gitlab.records import BEFORE_HOST_TAG, DEPLOYED_TAG, SOURCE_TAG, Deployment
 from moorings.component import OWNER_TAG
+from moorings.lifecycle import REPORT_TAG
 
 
 @dataclass(frozen=True, kw_only=True)

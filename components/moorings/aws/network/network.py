@@ -9,7 +9,7 @@ import pulumi_aws as aws
 
 from moorings.arguments import Tagged, cidr_problems
 from moorings.component import OWNER_TAG, Scope, owner_of
-from moorings.errors import refuse_any
+from moorings.errors import explaining_lookups, refuse_any
 
 _LAYOUT_TAG = "moorings-layout"
 _MOST_ZONES = 4
@@ -81,6 +81,7 @@ class Network(pulumi.ComponentResource):
         )
 
     @staticmethod
+    @explaining_lookups()
     def preflight(name: str, args: NetworkArgs, opts: pulumi.InvokeOptions | None = None) -> None:
         """Raise what the constructor would refuse, and register nothing."""
         refuse_any(name, _argument_problems(args))

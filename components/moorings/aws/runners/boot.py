@@ -119,8 +119,7 @@ def _users_files(ca_certificate: str | None, snippets: Sequence[str]) -> Iterato
         blocks = "\n".join(_CERTIFICATE.findall(ca_certificate))
         lines = (line.strip() for line in blocks.splitlines())
         yield File(_CA_FILE, "".join(f"{line}\n" for line in lines if line))
-    for number, snippet in enumerate(snippets, start=1):
-        yield File(f"{_SCRIPT_DIR}/snippet-{number:03}", snippet.removesuffix("\n") + "\n")
+    yield from cloud_config.snippet_files(snippets, _SCRIPT_DIR)
 
 
 def _settings_env(boot: ManagerBoot) -> str:

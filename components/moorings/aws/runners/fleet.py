@@ -17,7 +17,7 @@ from moorings.aws.runners.args import RunnerFleetArgs, RunnerSettings, token_pro
 from moorings.aws.runners.boot import ManagerBoot, render_manager, render_worker
 from moorings.aws.runners.cache import cache_bucket
 from moorings.component import Scope
-from moorings.errors import Refusal, refuse_any
+from moorings.errors import Refusal, explaining_lookups, refuse_any
 
 _HOOK_SECONDS = 1800
 _SHORTEN = "Shorten the snippets, or have them fetch what is large."
@@ -82,6 +82,7 @@ class RunnerFleet(pulumi.ComponentResource):
         self.register_outputs(self.outputs)
 
     @staticmethod
+    @explaining_lookups()
     def preflight(
         name: str, settings: RunnerSettings, opts: pulumi.InvokeOptions | None = None
     ) -> None:

@@ -1,0 +1,1 @@
+"""An OKE cluster and its node pools."""

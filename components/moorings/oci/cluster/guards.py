@@ -1,0 +1,135 @@
+"""Compares a cluster's settings with what runs, before anything is registered."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pulumi
+import pulumi_oci as oci
+
+from moorings.arguments import cidr_problems, settled
+from moorings.errors import explaining_lookups, refuse_any
+from moorings.oci.cluster import versions
+from moorings.oci.cluster.args import NodePool, OkeClusterSettings
+from moorings.oci.tenancy import availability_domains, is_ours, metadata_problems
+
+_GONE = ("DELETED", "DELETING")
+
+
+def node_metadata(pool: NodePool) -> dict[str, str]:
+    script = {"user_data": b64encode(pool.cloud_init.encode()).decode()} if pool.cloud_init else {}
+    return {"areLegacyImdsEndpointsDisabled": "true", **script}
+
+
+@dataclass(frozen=True)
+class Running:
+    cluster: Any
+    pools: dict[str, Any]
+
+
+@explaining_lookups()
+def check(name: str, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None) -> Running:
+    refuse_any(name, _argument_problems(settings))
+    running = _look_up(name, settings, opts)
+    problems = list(_cluster_problems(settings, running)) if running.cluster else []
+    for key, pool in settings.pools.items():
+        availability_domains(settings.tenancy_id, pool.availability_domains, opts)
+        if {"version", "image"} & set(node_changes(pool, running.pools.get(key))):
+            problems += _image_problems(key, pool, opts)
+    refuse_any(name, problems)
+    return running
+
+
+def node_changes(pool: NodePool, live: Any) -> list[str]:
+    """What differs that only a new node would get. For a new pool, everything."""
+    if live is None:
+        return ["version", "image"]
+    source, shape = live.node_source_details[0], live.node_shape_configs[0]
+    same = {
+        "version": pool.version == live.kubernetes_version,
+        "image": settled(pool.image_id, "the image") == source.image_id,
+        "cloud-init": node_metadata(pool).get("user_data")
+        == (live.node_metadata or {}).get("user_data"),
+        "shape": (pool.shape, pool.ocpus, pool.memory_gb)
+        == (live.node_shape, shape.ocpus, shape.memory_in_gbs),
+        "labels": dict(pool.labels).items()
+        <= {each.key: each.value for each in live.initial_node_labels or []}.items(),
+    }
+    return [what for what, unchanged in same.items() if not unchanged]
+
+
+def _look_up(name: str, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None) -> Running:
+    compartment = settled(settings.compartment_id, "the compartment's id")
+    if compartment is None:
+        return Running(None, {})
+    clusters = (
+        oci.containerengine.get_clusters(compartment_id=compartment, opts=opts).clusters or []
+    )
+    cluster = next(
+        (each for each in clusters if is_ours(name, each) and each.state not in _GONE), None
+    )
+    if cluster is None:
+        return Running(None, {})
+    pools = oci.containerengine.get_node_pools(
+        compartment_id=compartment, cluster_id=cluster.id, opts=opts
+    )
+    return Running(
+        cluster, {each.name: each for each in pools.node_pools or [] if each.state not in _GONE}
+    )
+
+
+def _argument_problems(settings: OkeClusterSettings) -> Iterator[str]:
+    yield from settings.tag_problems()
+    yield from versions.format_problems(settings.version)
+    yield from cidr_problems([settings.pods_cidr, settings.services_cidr])
+    for key, pool in settings.pools.items():
+        yield from versions.format_problems(pool.version)
+        yield from versions.skew_problems(key, pool.version, settings.version)
+        yield from metadata_problems(node_metadata(pool))
+        if pool.size < 0:
+            yield f"the size of the pool {key} cannot be negative."
+        if pool.eviction_grace_minutes not in range(61):
+            yield f"the eviction grace of the pool {key} must be from 0 to 60 minutes."
+        paces = (pool.max_surge, pool.max_unavailable)
+        if not all(re.fullmatch(r"[0-9]+%?", each) for each in paces) or not "".join(paces).strip(
+            "0%"
+        ):
+            yield f"the pool {key} needs a surge or an unavailable count above 0, such as 1 or 25%."
+
+
+def _cluster_problems(settings: OkeClusterSettings, running: Running) -> Iterator[str]:
+    cluster = running.cluster
+    yield from versions.upgrade_problems(cluster.kubernetes_version, settings.version)
+    if settings.version != cluster.kubernetes_version:
+        # The control plane moves before any pool does.
+        for key, pool in running.pools.items():
+            yield from versions.skew_problems(key, pool.kubernetes_version, settings.version)
+    if cluster.type == "ENHANCED_CLUSTER" and not settings.enhanced:
+        yield "an enhanced cluster cannot become a basic one. Keep it enhanced."
+    ranges = cluster.options[0].kubernetes_network_configs[0]
+    fixed = {
+        "CNI": (cluster.cluster_pod_network_options[0].cni_type, settings.cni_type),
+        "services' range": (ranges.services_cidr, settings.services_cidr),
+        "pods' range": (
+            ranges.pods_cidr,
+            settings.pods_cidr if settings.cni == "flannel" else ranges.pods_cidr,
+        ),
+    }
+    for what, (live, wanted) in fixed.items():
+        if live != wanted:
+            yield f"the cluster's {what} is {live}, and another would replace it. Put it back."
+
+
+def _image_problems(key: str, pool: NodePool, opts: pulumi.InvokeOptions | None) -> Iterator[str]:
+    image_id = settled(pool.image_id, "the image")
+    if image_id is None:
+        return
+    title = oci.core.get_image(image_id=image_id, opts=opts).display_name or ""
+    built_for = re.search(r"-OKE-([0-9.]+)-", title)
+    if built_for and f"v{built_for[1]}" != pool.version:
+        yield (
+            f"the pool {key} is at {pool.version}, and its image is built for v{built_for[1]}. "
+            "Pin an image of the pool's version."
+        )

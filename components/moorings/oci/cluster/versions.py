@@ -1,0 +1,41 @@
+"""Kubernetes' rules for versions."""
+
+import re
+from collections.abc import Iterator
+
+_MOST_MINORS_BEHIND = 3
+
+
+def parse(version: str) -> tuple[int, ...] | None:
+    match = re.fullmatch(r"v(1)\.([0-9]{1,3})\.([0-9]{1,3})", version)
+    return tuple(map(int, match.groups())) if match else None
+
+
+def format_problems(version: str) -> Iterator[str]:
+    if parse(version) is None:
+        yield f"{version!r} is not an exact Kubernetes version. Write one such as v1.34.2."
+
+
+def upgrade_problems(current: str, target: str) -> Iterator[str]:
+    now, wanted = parse(current), parse(target)
+    if now and wanted and wanted < now:
+        yield f"the control plane is at {current}, and cannot go back to {target}. Keep it."
+    if now and wanted and wanted[1] > now[1] + 1:
+        yield (
+            f"the control plane is at {current}, and moves one minor version at a time. "
+            f"Deploy a v1.{now[1] + 1} version first."
+        )
+
+
+def skew_problems(pool: str, pool_version: str, control_plane: str) -> Iterator[str]:
+    nodes, plane = parse(pool_version), parse(control_plane)
+    if nodes and plane and nodes > plane:
+        yield (
+            f"the pool {pool} at {pool_version} would be newer than the control plane at "
+            f"{control_plane}. Upgrade the control plane too."
+        )
+    if nodes and plane and plane[1] - nodes[1] > _MOST_MINORS_BEHIND:
+        yield (
+            f"the pool {pool} at {pool_version} would trail {control_plane} by more than "
+            f"{_MOST_MINORS_BEHIND} minor versions. Upgrade the pool first."
+        )

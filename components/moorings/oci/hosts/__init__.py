@@ -1,0 +1,1 @@
+"""The bastion and the operator host."""

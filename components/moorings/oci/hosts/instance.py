@@ -1,0 +1,58 @@
+"""The instance behind the bastion and the operator."""
+
+from collections.abc import Mapping
+
+import pulumi
+import pulumi_oci as oci
+
+from moorings import lifecycle
+from moorings.component import Scope
+from moorings.errors import explaining_lookups, refuse_any
+from moorings.oci.hosts import boot
+from moorings.oci.hosts.args import HostSettings, OkeBastionArgs, OkeOperatorArgs
+from moorings.oci.tenancy import availability_domains, placed, tagged
+
+
+@explaining_lookups()
+def checked_domain(name: str, settings: HostSettings, opts: pulumi.InvokeOptions | None) -> str:
+    """Refuse bad settings, and give the availability domain's full name."""
+    refuse_any(name, boot.problems(settings))
+    return availability_domains(settings.tenancy_id, [settings.availability_domain], opts)[0]
+
+
+def declare_instance(
+    scope: Scope,
+    args: OkeBastionArgs | OkeOperatorArgs,
+    domain: str,
+    facts: Mapping[str, pulumi.Input[str]] | None = None,
+) -> oci.core.Instance:
+    """The host reads `facts` as it runs. They stay out of `metadata`, which is boot data."""
+    host = lifecycle.of(lifecycle.OCI_INSTANCE)
+    return oci.core.Instance(
+        scope.name("host"),
+        availability_domain=domain,
+        shape=args.shape,
+        shape_config={"ocpus": args.ocpus, "memory_in_gbs": args.memory_gb},
+        source_details={
+            "source_type": "image",
+            "source_id": args.image_id,
+            "boot_volume_size_in_gbs": str(args.boot_volume_gb),
+        },
+        create_vnic_details={
+            "subnet_id": args.subnet_id,
+            "nsg_ids": [args.nsg_id],
+            "assign_public_ip": "true" if isinstance(args, OkeBastionArgs) else "false",
+            # No defined tags: the provider cannot ignore a tenancy's default ones down here.
+            "freeform_tags": tagged(scope, args)["freeform_tags"],
+        },
+        instance_options={"are_legacy_imds_endpoints_disabled": True},
+        metadata=boot.metadata(args),
+        extended_metadata=facts,
+        **placed(scope, args, "host"),
+        opts=scope.options(
+            # Left to the provider, a new image would be an "update" that swaps the boot volume.
+            replace_on_changes=[*host.boot_data, *host.image],
+            # The subnet is too small for two, and the name is the same.
+            delete_before_replace=True,
+        ),
+    )

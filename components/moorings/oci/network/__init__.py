@@ -1,0 +1,1 @@
+"""A VCN laid out for OKE."""

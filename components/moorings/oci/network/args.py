@@ -1,0 +1,51 @@
+"""What an OKE network can be told."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from ipaddress import IPv4Network
+
+from moorings.arguments import Input, cidr_problems
+from moorings.oci.network.rules import ROLES, NsgRule, Role
+from moorings.oci.tenancy import InCompartment
+
+
+@dataclass(frozen=True, kw_only=True)
+class OkeNetworkArgs(InCompartment):
+    cidr: str = "10.0.0.0/16"
+    """The VCN's range, from /16 to /20. Default: 10.0.0.0/16. A change is refused."""
+    vcn_id: Input[str] | None = None
+    """An existing VCN, in which only security groups are made. Default: a new one."""
+    subnet_ids: Mapping[Role, Input[str]] = field(default_factory=dict)
+    """That VCN's subnets, by role. Give the roles that you use."""
+    public_endpoint: bool = False
+    """Routes the control plane's subnet through the internet gateway. Default: false. A change
+    replaces nothing."""
+    api_cidrs: Sequence[str] = ()
+    """Who else may reach the Kubernetes API. Default: only the operator. A change replaces
+    nothing."""
+    public_ports: Sequence[int] = (80, 443)
+    """What load balancers may open to outside the VCN. Default: 80 and 443. A change replaces
+    nothing."""
+    extra_rules: Sequence[NsgRule] = ()
+    """Default: none. A change touches only those rules."""
+
+    def subnet_cidrs(self) -> dict[Role, str]:
+        """The last quarter of the range stays free."""
+        small, workers, pods, _ = IPv4Network(self.cidr).subnets(prefixlen_diff=2)
+        hosts, _, internal, public, *_ = small.subnets(new_prefix=24)
+        bastion, operator, control_plane, *_ = hosts.subnets(new_prefix=29)
+        ranges = (bastion, operator, control_plane, workers, pods, internal, public)
+        return dict(zip(ROLES, map(str, ranges), strict=True))
+
+    def problems(self) -> Iterator[str]:
+        yield from self.tag_problems()
+        yield from cidr_problems([self.cidr, *self.api_cidrs])
+        is_new = self.vcn_id is None
+        if is_new and self.cidr.rpartition("/")[2] not in map(str, range(16, 21)):
+            yield f"the range {self.cidr} has the wrong size. Use one from /16 to /20."
+        if is_new == bool(self.subnet_ids):
+            yield "an existing VCN's id and its subnets' ids go together. Give both, or neither."
+        if any(port not in range(1, 65536) for port in self.public_ports):
+            yield "a public port must be from 1 to 65535."
+        for rule in self.extra_rules:
+            yield from rule.problems()

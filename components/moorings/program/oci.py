@@ -1,0 +1,108 @@
+"""The OKE cluster, with its network and hosts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import pulumi
+
+from moorings.errors import Refusal
+from moorings.oci import (
+    OkeBastion,
+    OkeBastionArgs,
+    OkeCluster,
+    OkeClusterArgs,
+    OkeClusterSettings,
+    OkeNetwork,
+    OkeNetworkArgs,
+    OkeOperator,
+    OkeOperatorArgs,
+)
+from moorings.oci.hosts.args import BastionSettings, OperatorSettings
+from moorings.oci.network.rules import Role
+from moorings.oci.tenancy import InCompartment
+from moorings.settings import StackSettings
+
+Part = TypeVar("Part", bound=InCompartment)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OkeSettings(InCompartment):
+    """The `oke` object. Each part is then read with this one's tenancy, compartment and tags."""
+
+    cluster: Mapping[str, Any]
+    network: Mapping[str, Any] = field(default_factory=dict)
+    bastion: Mapping[str, Any] | None = None
+    operator: Mapping[str, Any] | None = None
+
+
+class OciSystems:
+    def __init__(self, settings: StackSettings) -> None:
+        if settings.holds_secret("oke"):
+            raise Refusal(
+                "An oke setting is a secret, and would be stored in clear. Use OCI Vault."
+            )
+        oke = settings.read_tagged("oke", OkeSettings)
+
+        def read(key: str, kind: type[Part], **defaults: Any) -> Part:
+            shared = {"tenancyId": oke.tenancy_id, "compartmentId": oke.compartment_id}
+            given = {**shared, "definedTags": oke.defined_tags, **defaults, **getattr(oke, key)}
+            part = settings.parse(f"oke.{key}", kind, given)
+            return replace(part, tags={**oke.tags, **part.tags})
+
+        self._cluster = read("cluster", OkeClusterSettings)
+        self._network = read(
+            "network", OkeNetworkArgs, publicEndpoint=self._cluster.public_endpoint
+        )
+        self._bastion = None if oke.bastion is None else read("bastion", BastionSettings)
+        self._operator = None if oke.operator is None else read("operator", OperatorSettings)
+
+    def preflight(self) -> None:
+        OkeNetwork.preflight("oke-network", self._network)
+        OkeCluster.preflight("oke", self._cluster)
+        roles: list[Role] = self._cluster.roles
+        if self._bastion:
+            OkeBastion.preflight("oke-bastion", self._bastion)
+            roles.append("bastion")
+        if self._operator:
+            OkeOperator.preflight("oke-operator", self._operator)
+            roles.append("operator")
+        missing = [role for role in roles if role not in self._network.subnet_ids]
+        if self._network.vcn_id and missing:
+            raise Refusal(f"oke.network.subnetIds lacks {', '.join(missing)}. Add each.")
+
+    def deploy(self) -> dict[str, Any]:
+        network = OkeNetwork("oke-network", self._network)
+        subnets, groups = network.subnet_ids, network.nsg_ids
+        cluster = OkeCluster(
+            "oke",
+            OkeClusterArgs(
+                **vars(self._cluster), vcn_id=network.vcn_id, subnet_ids=subnets, nsg_ids=groups
+            ),
+            # Nodes that start before the rules exist cannot register.
+            pulumi.ResourceOptions(depends_on=list(network.rules.values())),
+        )
+        outputs: dict[str, Any] = {**network.outputs, **cluster.outputs}
+        jump: list[pulumi.Input[str]] = []
+        if self._bastion:
+            bastion = OkeBastion(
+                "oke-bastion",
+                OkeBastionArgs(
+                    **vars(self._bastion), subnet_id=subnets["bastion"], nsg_id=groups["bastion"]
+                ),
+            )
+            outputs |= bastion.outputs
+            jump = ["-J opc@", bastion.host.public_ip, " "]
+        if self._operator:
+            operator = OkeOperator(
+                "oke-operator",
+                OkeOperatorArgs(
+                    **vars(self._operator),
+                    subnet_id=subnets["operator"],
+                    nsg_id=groups["operator"],
+                    cluster_id=cluster.cluster_id,
+                ),
+            )
+            outputs |= operator.outputs
+            outputs["ssh"] = pulumi.Output.concat("ssh ", *jump, "opc@", operator.host.private_ip)
+        return {"oke": outputs}

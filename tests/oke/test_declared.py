@@ -1,0 +1,140 @@
+"""What the OKE components declare, and the arguments that they refuse."""
+
+from ipaddress import IPv4Network
+from itertools import combinations
+
+import pytest
+
+from moorings.errors import Refusal
+from moorings.oci import (
+    NodePool,
+    NsgRule,
+    OkeCluster,
+    OkeClusterSettings,
+    OkeNetwork,
+    OkeNetworkArgs,
+    OkeOperator,
+    OkeOperatorArgs,
+)
+from moorings.oci.hosts import boot
+from moorings.oci.network.rules import ROLES, required_rules
+from support.boot_checks import shellcheck, unpack
+from support.mocks import declared_by
+from support.samples import SSH_KEY
+
+PLACE = {"tenancy_id": "tenancy", "compartment_id": "compartment"}
+OPERATOR = PLACE | {
+    "image_id": "image",
+    "ssh_keys": [SSH_KEY],
+    "subnet_id": "s",
+    "nsg_id": "n",
+    "cluster_id": "the-cluster",
+}
+
+
+def network(**arguments):
+    return declared_by(lambda: OkeNetwork("net", OkeNetworkArgs(**PLACE, **arguments)))
+
+
+def operator(**arguments):
+    return declared_by(lambda: OkeOperator("op", OkeOperatorArgs(**OPERATOR | arguments)))
+
+
+@pytest.mark.parametrize("prefix", range(16, 21))
+def test_subnets_fit_the_range(prefix):
+    args = OkeNetworkArgs(**PLACE, cidr=f"10.0.0.0/{prefix}")
+    subnets = [IPv4Network(each) for each in args.subnet_cidrs().values()]
+    assert all(each.subnet_of(IPv4Network(args.cidr)) for each in subnets)
+    assert not any(one.overlaps(other) for one, other in combinations(subnets, 2))
+
+
+def test_whatever_one_role_admits_the_other_may_send():
+    rules = list(required_rules("10.0.0.0/16", [443], []))
+    for admitted in rules:
+        if admitted.direction == "ingress" and admitted.peer in ROLES:
+            assert any(
+                (sent.role, sent.direction) == (admitted.peer, "egress")
+                and sent.peer in (admitted.role, "0.0.0.0/0")
+                and sent.protocol in (admitted.protocol, "all")
+                and sent.ports in (admitted.ports, None)
+                for sent in rules
+            ), admitted
+
+
+def test_only_the_public_balancer_takes_ports_from_anywhere():
+    rules = required_rules("10.0.0.0/16", [443], [])
+    open_to_all = [
+        each for each in rules if (each.direction, each.peer) == ("ingress", "0.0.0.0/0")
+    ]
+    assert [each.key for each in open_to_all if each.protocol != "icmp"] == [
+        "pub_lb-ingress-tcp-443-0.0.0.0_0"
+    ]
+
+
+def test_an_existing_vcn_gains_only_security_groups():
+    declared = network(vcn_id="vcn", subnet_ids={"cp": "a", "workers": "b", "int_lb": "c"})
+    kinds = {key.split()[0] for key, each in declared.items() if each.type.startswith("oci:")}
+    assert kinds == {"NetworkSecurityGroup", "NetworkSecurityGroupSecurityRule"}
+
+
+def test_the_operator_manages_one_cluster_through_the_home_region():
+    declared = operator()
+    assert declared["oci op-home"].inputs["region"] == "us-ashburn-1"
+    assert "::op-home::" in declared["Policy op-identity"].request.provider
+    [statement] = declared["Policy op-identity"].inputs["statements"]
+    assert statement.endswith(
+        "manage clusters in compartment id compartment where target.cluster.id = 'the-cluster'"
+    )
+    assert (
+        declared["Instance op-host"].inputs["metadata"]
+        == operator(cluster_id="other")["Instance op-host"].inputs["metadata"]
+    )
+
+
+def test_the_operators_script_passes_shellcheck(tmp_path):
+    written = unpack(boot.user_data(OkeOperatorArgs(**OPERATOR)), tmp_path)
+    checked = shellcheck([each for each in written if each.name == "keep-tools.sh"])
+    assert checked.returncode == 0, checked.stdout
+
+
+def cluster(version="v1.34.2", **pool):
+    pools = {"p": NodePool(**{"version": "v1.34.2", "image_id": "image", **pool})}
+    settings = OkeClusterSettings(**PLACE, version=version, pools=pools)
+    image = {"displayName": "Oracle-Linux-8.10-2025.11.20-0-OKE-1.34.2-1345"}
+    return declared_by(lambda: OkeCluster.preflight("oke", settings), getImage=image)
+
+
+@pytest.mark.parametrize(
+    ("program", "message"),
+    [
+        (lambda: cluster("1.34"), "not an exact Kubernetes version"),
+        (lambda: cluster("v1.33.1"), "newer than the control plane"),
+        (lambda: cluster("v1.38.0"), "by more than 3 minor versions"),
+        (lambda: cluster("v1.34.2", max_surge="0"), "needs a surge"),
+        (lambda: cluster("v1.34.2", availability_domains=["AD-9"]), "Choose from x:PHX-AD-1"),
+        (lambda: operator(snippets=["x" * 24_000]), "OCI takes 32,000"),
+        (lambda: operator(ssh_keys=["-----BEGIN OPENSSH PRIVATE KEY-----"]), "not a public key"),
+        (lambda: network(tags={"a.b": "c"}), "no dot or space"),
+        (lambda: network(vcn_id="vcn"), "go together"),
+        (
+            lambda: network(
+                extra_rules=[NsgRule(role="cp", direction="egress", peer="pods", ports="9-1")]
+            ),
+            "not a port",
+        ),
+    ],
+)
+def test_refused(program, message):
+    with pytest.raises(Refusal, match=message):
+        program()
+
+
+def test_an_image_of_another_version_is_refused():
+    settings = OkeClusterSettings(
+        **PLACE, version="v1.34.2", pools={"p": NodePool(version="v1.34.2", image_id="old")}
+    )
+    with pytest.raises(Refusal, match=r"built for v1\.33\.1"):
+        declared_by(
+            lambda: OkeCluster.preflight("oke", settings),
+            getImage={"displayName": "OL-OKE-1.33.1-1"},
+        )

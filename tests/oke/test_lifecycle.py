@@ -1,0 +1,149 @@
+"""Incident 4: the cloud controller's rules survive, and so do the hosts."""
+
+import pytest
+
+from support import scaling
+from support.oci import Oci
+from support.project import Project
+
+pytestmark = pytest.mark.engine
+
+TAGGED_KINDS = (
+    *("vcns", "subnets", "routeTables", "internetGateways", "natGateways", "serviceGateways"),
+    *("networkSecurityGroups", "instances", "vnics", "clusters", "nodePools"),
+    *("dynamicGroups", "policies"),
+)
+NEXT = {"version": "v1.34.2", "imageId": "ocid1.image.oc1.phx.oke-1-34-2"}
+
+
+@pytest.fixture
+def oke(copy_of):
+    project = copy_of("oke")
+    project.oci = Oci(project)
+    return project
+
+
+def rules_on_lists(oci):
+    return {
+        each["id"]: (each.get("ingressSecurityRules"), each.get("egressSecurityRules"))
+        for each in oci.all("securityLists")
+    }
+
+
+def test_the_controllers_rules_survive_a_tag_edit_without_a_refresh(oke):
+    default = oke.oci.get("securityLists", oke.outputs()["oke"]["defaultSecurityListId"])
+    assert (default["ingressSecurityRules"], default["egressSecurityRules"]) == ([], [])
+    oke.moorings("sandbox", "add-load-balancer")
+    written = rules_on_lists(oke.oci)
+    assert sum(len(ingress or []) for ingress, _ in written.values()) == 3
+    assert oke.planned() == {}
+
+    oke.set({"tags.team": "platform"})
+    with oke.mutations() as calls:
+        oke.up("--refresh=false")
+
+    assert rules_on_lists(oke.oci) == written
+    assert {call.action.split()[0] for call in calls} == {"PUT"}
+    untagged = [
+        each["id"]
+        for kind in TAGGED_KINDS
+        for each in oke.oci.all(kind)
+        if each["freeformTags"].get("team") != "platform"
+    ]
+    [vcn] = oke.oci.all("vcns")
+    assert untagged == [vcn["defaultRouteTableId"]], "OCI's own unused table is not ours"
+
+    code, said = scaling.status(oke)
+    assert code == 0
+    assert "note: Admits tcp 80 from 0.0.0.0/0" in said
+    oke.moorings("sandbox", "add-load-balancer", "--port", "22")
+    code, said = scaling.status(oke)
+    assert code == 1
+    assert "failed: Admits tcp 22 from 0.0.0.0/0" in said
+
+
+def test_cluster_and_network_edits_leave_both_hosts_alone(oke):
+    hosts = {each["id"] for each in oke.oci.all("instances")}
+    [pool] = oke.oci.all("nodePools")
+    oke.oci.call("POST", "images", {"displayName": "Oracle-Linux-8.10-2026.12.20-0"})
+    oke.oci.call("PUT", f"nodePools/{pool['id']}", {"nodeConfigDetails": {"size": 7}})
+    oke.set(
+        {
+            "oke.cluster.version": NEXT["version"],
+            "oke.cluster.publicEndpoint": True,
+            "oke.cluster.pools.general.version": NEXT["version"],
+            "oke.cluster.pools.general.imageId": NEXT["imageId"],
+            "oke.cluster.pools.batch": NEXT,
+            "oke.network.extraRules": [
+                {"role": "workers", "direction": "ingress", "peer": "bastion", "ports": 22}
+            ],
+        }
+    )
+    assert oke.planned() == {
+        "Cluster oke-cluster": "update",
+        "NodePool oke-pool-general": "update",
+        "NodePool oke-pool-batch": "create",
+        "Subnet oke-network-cp": "update",
+        "NetworkSecurityGroupSecurityRule oke-network-workers-ingress-tcp-22-bastion": "create",
+    }
+    oke.up()
+
+    assert {each["id"] for each in oke.oci.all("instances")} == hosts
+    pool = oke.oci.get("nodePools", pool["id"])
+    assert (pool["kubernetesVersion"], pool["nodeConfigDetails"]["size"]) == ("v1.34.2", 7)
+    assert pool["nodePoolCyclingDetails"]["isNodeCyclingEnabled"]
+
+    oke.set({"oke.cluster.pools.batch": NEXT | {"autoscaled": True}})
+    assert oke.planned() == {}
+
+
+def test_new_boot_data_replaces_only_the_operator_and_its_group_follows(oke):
+    before = oke.outputs()["oke"]
+    only_the_operator = {
+        "Instance oke-operator-host": "replace",
+        "DynamicGroup oke-operator-identity": "update",
+    }
+    with oke.edited({"oke.operator.imageId": NEXT["imageId"]}):
+        assert oke.planned() == only_the_operator
+
+    oke.set({"oke.operator.snippets": ["dnf install -y tmux"]})
+    with oke.mutations() as calls:
+        oke.up()
+
+    after = oke.outputs()["oke"]
+    assert [call.action for call in calls] == [
+        "DELETE instances",
+        "POST instances",
+        "PUT dynamicGroups",
+    ]
+    assert after["bastionId"] == before["bastionId"]
+    [group] = oke.oci.all("dynamicGroups")
+    assert group["matchingRule"] == f"instance.id = '{after['operatorId']}'"
+    assert after["operatorId"] != before["operatorId"]
+
+
+def test_an_illegal_version_or_a_new_range_is_refused_before_anything_is_touched(oke):
+    oke.set({"tags.unrelated": "edit"})
+    with oke.edited({"oke.cluster.version": "v1.35.0", "oke.cluster.cni": "vcn-native"}):
+        said = oke.refusal("up", "--yes", "--skip-preview", "--refresh=false")
+    assert "Deploy a v1.34 version first" in said
+    assert "CNI is FLANNEL_OVERLAY" in said
+    with oke.edited({"oke.network.cidr": "10.9.0.0/16"}):
+        assert "would rebuild the cluster" in oke.refusal("preview", "--refresh=false")
+
+
+def test_a_basic_cluster_says_that_a_change_will_miss_its_nodes(tmp_path, cleanup):
+    project = cleanup(Project.of_systems(tmp_path, "oke"))
+    edits = {"oke.bastion": None, "oke.operator": None, "oke.cluster.cni": "vcn-native"}
+    project.set(edits | {"oke.cluster.enhanced": False})
+    project.up()
+
+    project.set({"oke.cluster.pools.general.cloudInit": "#!/bin/sh"})
+    said = project.pulumi("preview").output
+    assert "The new cloud-init of the pool general will not reach its existing nodes" in said
+
+    project.pulumi("state", "unprotect", "--all", "--yes")
+    with project.mutations() as calls:
+        project.pulumi("destroy", "--yes", "--skip-preview", "--refresh=false")
+    assert "PUT securityLists" not in [call.action for call in calls]
+    assert Oci(project).all("vcns") == []

@@ -1,0 +1,58 @@
+"""The behaviour that OCI documents, and that lifecycle tests rely on."""
+
+import pytest
+from werkzeug import Request
+
+from moorings_sandbox.oci.cloud import OciCloud
+
+
+@pytest.fixture
+def api():
+    cloud = OciCloud(None)
+
+    def call(method, path, body=None):
+        return cloud.answer(
+            Request.from_values(f"/20160918/{path}", method=method, json=body or {})
+        )
+
+    call.vcn = call("POST", "vcns", {"cidrBlock": "10.0.0.0/16", "compartmentId": "c"}).json
+    call.subnet = call(
+        "POST", "subnets", {"vcnId": call.vcn["id"], "cidrBlock": "10.0.0.0/29"}
+    ).json
+    return call
+
+
+def launch(api, **vnic):
+    host = {
+        "compartmentId": "c",
+        "availabilityDomain": "AD-1",
+        "sourceDetails": {"imageId": "ocid1.image.oc1.phx.linux-8"},
+    }
+    return api(
+        "POST", "instances", host | {"createVnicDetails": {"subnetId": api.subnet["id"], **vnic}}
+    )
+
+
+def test_an_update_replaces_both_rule_sets(api):
+    path = f"securityLists/{api.vcn['defaultSecurityListId']}"
+    assert api("GET", path).json["ingressSecurityRules"]
+    updated = api("PUT", path, {"ingressSecurityRules": [], "egressSecurityRules": []}).json
+    assert (updated["ingressSecurityRules"], updated["egressSecurityRules"]) == ([], [])
+
+
+@pytest.mark.parametrize("fixed", [{"hostnameLabel": "op"}, {"privateIp": "10.0.0.4"}])
+def test_a_label_or_address_in_use_conflicts_until_its_host_is_gone(api, fixed):
+    first = launch(api, **fixed).json
+    assert launch(api, **fixed).status_code == 409
+    assert api("DELETE", f"subnets/{api.subnet['id']}").status_code == 409
+    api("DELETE", f"instances/{first['id']}")
+    assert launch(api, **fixed).status_code == 200
+
+
+def test_default_tags_are_stamped_and_lists_are_paged(api):
+    assert set(api.vcn["definedTags"]["Oracle-Tags"]) == {"CreatedBy", "CreatedOn"}
+    for _ in range(12):
+        api("POST", "routeTables")
+    first = api("GET", "routeTables")
+    rest = api("GET", f"routeTables?page={first.headers['opc-next-page']}")
+    assert (len(first.json), len(rest.json)) == (10, 3)

@@ -1,0 +1,28 @@
+"""Questions about what is really in the sandbox's OCI."""
+
+import requests
+
+
+class Oci:
+    def __init__(self, project):
+        environment = project.sandbox.start()
+        self.base = f"https://{environment['domain_name_override'].partition('@')[2]}/20160918"
+        self.session = requests.Session()
+        self.session.trust_env = False
+        self.session.verify = environment["custom_cert_location"]
+
+    def call(self, method, path, body=None, **query):
+        response = self.session.request(method, f"{self.base}/{path}", json=body, params=query)
+        response.raise_for_status()
+        return response
+
+    def get(self, kind, ocid):
+        return self.call("GET", f"{kind}/{ocid}").json()
+
+    def all(self, kind):
+        records, page = [], "0"
+        while page:
+            response = self.call("GET", kind, page=page)
+            records += response.json()
+            page = response.headers.get("opc-next-page")
+        return records

@@ -1,0 +1,101 @@
+"""What the cloud controller has opened. Ignoring a list's rules must not mean not looking."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from ipaddress import ip_network
+from typing import Any
+
+from moorings import lifecycle
+from moorings_cli.engine import Engine, failure_of, name_of
+from moorings_cli.status.model import Observation
+
+_PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "58": "icmp", "all": "all"}
+_EVERY_PORT = range(1, 65536)
+
+
+@dataclass(frozen=True)
+class SecurityListProbe:
+    engine: Engine
+    network: Mapping[str, Any]
+    stored: Sequence[Mapping[str, Any]]
+
+    def __call__(self) -> Iterator[Observation]:
+        declared = self.network.get("outputs", {})
+        for urn, live in self._live_lists.items():
+            yield from judge(
+                name_of(urn), live, declared.get("cidr"), declared.get("publicPorts", [])
+            )
+
+    @cached_property
+    def _live_lists(self) -> dict[str, Any]:
+        """Read through the stack's own provider, which has the credentials. Nothing is stored."""
+        kinds = (lifecycle.SECURITY_LIST, lifecycle.DEFAULT_SECURITY_LIST)
+        urns = [
+            each["urn"]
+            for each in self.stored
+            if each["type"] in kinds and each.get("parent") == self.network["urn"]
+        ]
+        if not urns:
+            return {}
+        result, events = self.engine.events(
+            "refresh", "--preview-only", *(f"--target={urn}" for urn in urns)
+        )
+        if result.returncode:
+            raise failure_of(result)
+        steps = [
+            each["resOutputsEvent"]["metadata"] for each in events if "resOutputsEvent" in each
+        ]
+        read = {step["urn"]: (step.get("new") or {}).get("outputs") for step in steps}
+        return {urn: read.get(urn) for urn in urns}
+
+
+def judge(
+    name: str, live: Any, vcn_cidr: str | None, public_ports: Sequence[int]
+) -> Iterator[Observation]:
+    if not live:
+        yield Observation(name, "failed", "The security list is gone. Run `pulumi up`.")
+        return
+    ingress, egress = (live.get(f"{way}SecurityRules") or [] for way in ("ingress", "egress"))
+    if not (ingress or egress):
+        yield Observation(name, "ok", "The security list is empty.")
+    for rule in ingress:
+        words = f"{_traffic(rule)} from {rule['source']}"
+        if _is_inside(rule["source"], vcn_cidr) or all(
+            port in public_ports for port in _ports(rule)
+        ):
+            yield Observation(name, "note", f"Admits {words}.")
+        else:
+            fix = "Remove the service or the rule, or add the port to oke.network.publicPorts."
+            yield Observation(
+                name, "failed", f"Admits {words}, which is not declared public. {fix}"
+            )
+    for rule in egress:
+        yield Observation(name, "note", f"Lets out {_traffic(rule)} to {rule['destination']}.")
+
+
+def _ports(rule: Mapping[str, Any]) -> range:
+    protocol = _PROTOCOLS.get(rule["protocol"])
+    if protocol == "icmp":
+        return range(0)
+    options = rule.get(f"{protocol}Options") or {}
+    return (
+        range(int(options["min"]), int(options["max"]) + 1) if options.get("max") else _EVERY_PORT
+    )
+
+
+def _traffic(rule: Mapping[str, Any]) -> str:
+    protocol, ports = _PROTOCOLS.get(rule["protocol"], f"protocol {rule['protocol']}"), _ports(rule)
+    if not ports:
+        return protocol
+    if ports == _EVERY_PORT:
+        return f"{protocol} traffic on every port"
+    return f"{protocol} {ports[0]}" + (f"-{ports[-1]}" if len(ports) > 1 else "")
+
+
+def _is_inside(source: str, vcn_cidr: str | None) -> bool:
+    try:
+        peer, vcn = ip_network(source, strict=False), ip_network(vcn_cidr or "")
+    except ValueError:
+        return False  # Such as the label of Oracle's services network.
+    return peer.network_address in vcn and peer.broadcast_address in vcn

@@ -1,0 +1,74 @@
+"""What a tenancy offers before anyone creates anything."""
+
+from typing import Any
+
+TENANCY = "ocid1.tenancy.oc1..sandbox"
+REGION = "us-phoenix-1"
+HOME_REGION = "us-ashburn-1"
+CREATED = "2026-01-01T00:00:00.000Z"
+DEFAULT_TAGS = {"Oracle-Tags": {"CreatedBy": "sandbox", "CreatedOn": CREATED}}
+VERSIONS = ["v1.31.10", "v1.32.10", "v1.33.1", "v1.34.2", "v1.35.0"]
+
+_SHAPES = ["VM.Standard.E4.Flex", "VM.Standard.E5.Flex", "VM.Standard.A1.Flex"]
+_SERVICES = "All PHX Services In Oracle Services Network"
+_REGIONS = {"IAD": HOME_REGION, "PHX": REGION}
+
+
+def image(key: str, name: str, created: str = CREATED) -> dict[str, Any]:
+    return {
+        "id": f"ocid1.image.oc1.phx.{key}",
+        "displayName": name,
+        "operatingSystem": "Oracle Linux",
+        "operatingSystemVersion": "8",
+        "launchMode": "NATIVE",
+        "lifecycleState": "AVAILABLE",
+        "timeCreated": created,
+    }
+
+
+def images() -> list[dict[str, Any]]:
+    nodes = [
+        image(
+            f"oke-{version[1:].replace('.', '-')}",
+            f"Oracle-Linux-8.10-2025.11.20-0-OKE-{version[1:]}-1345",
+        )
+        for version in VERSIONS
+    ]
+    return [image("linux-8", "Oracle-Linux-8.10-2025.11.20-0"), *nodes]
+
+
+def node_pool_options(available: list[dict[str, Any]]) -> dict[str, Any]:
+    sources = [
+        {"sourceType": "IMAGE", "imageId": each["id"], "sourceName": each["displayName"]}
+        for each in available
+    ]
+    return {"kubernetesVersions": VERSIONS, "shapes": _SHAPES, "sources": sources}
+
+
+LISTS: dict[str, list[dict[str, Any]]] = {
+    "availabilityDomains": [
+        {"id": f"ad{n}", "compartmentId": TENANCY, "name": f"sAnd:PHX-AD-{n}"} for n in (1, 2, 3)
+    ],
+    "faultDomains": [{"id": f"fd{n}", "name": f"FAULT-DOMAIN-{n}"} for n in (1, 2, 3)],
+    "regions": [{"key": key, "name": name} for key, name in _REGIONS.items()],
+    "regionSubscriptions": [
+        {
+            "regionKey": key,
+            "regionName": name,
+            "isHomeRegion": name == HOME_REGION,
+            "status": "READY",
+        }
+        for key, name in _REGIONS.items()
+    ],
+    "services": [
+        {
+            "id": "ocid1.service.oc1.phx.all",
+            "name": _SERVICES,
+            "description": _SERVICES,
+            "cidrBlock": "all-phx-services-in-oracle-services-network",
+        }
+    ],
+    "shapes": [
+        {"shape": name, "isFlexible": True, "ocpus": 1, "memoryInGBs": 16} for name in _SHAPES
+    ],
+}

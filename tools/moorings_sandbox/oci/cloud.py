@@ -1,0 +1,126 @@
+"""OCI's REST conventions: collections, actions, work requests and pages."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from werkzeug import Request, Response
+
+from moorings_sandbox.api_log import Call
+from moorings_sandbox.oci import catalogue, compute, kubernetes, networking
+from moorings_sandbox.oci.store import ApiError, Record, Store, not_found
+
+_PAGE = 10  # Small, so that a client which reads only one page is found out.
+_FILTERS = ("compartmentId", "vcnId", "instanceId", "clusterId", "displayName", "name", "direction")
+_CREATE: dict[str, Callable[[Store, Record], Record]] = {
+    "vcns": networking.create_vcn,
+    "subnets": networking.create_subnet,
+    "natGateways": networking.create_nat_gateway,
+    "instances": compute.launch_instance,
+    "clusters": kubernetes.create_cluster,
+    "nodePools": kubernetes.create_node_pool,
+}
+# Any other update replaces each field that it names, and so both rule sets of a security list.
+_UPDATE: dict[str, Callable[[Store, Record, Record], None]] = {
+    "instances": compute.update_instance,
+    "clusters": kubernetes.update_cluster,
+    "nodePools": kubernetes.update_node_pool,
+}
+_ASYNCHRONOUS = {"clusters": "cluster", "nodePools": "nodepool", "instances": "instance"}
+
+
+class OciCloud:
+    def __init__(self, saved: Store | None) -> None:
+        self.store = saved or Store()
+
+    def describe(self, request: Request) -> Call:
+        steps = _steps(request)
+        return Call(
+            service="oci",
+            action=" ".join([request.method, *(each for each in steps if "ocid1." not in each)]),
+            mutating=request.method != "GET" and "kubeconfig" not in steps,
+            resources=[each for each in steps if "ocid1." in each],
+            status=0,
+        )
+
+    def answer(self, request: Request) -> Response:
+        try:
+            return self._route(request, json.loads(request.get_data() or "{}"))
+        except ApiError as error:
+            return _json({"code": error.code, "message": str(error)}, error.status)
+
+    def failure(self, message: str) -> Response:
+        return _json({"code": "SandboxFault", "message": message}, 400)
+
+    def _route(self, request: Request, body: Record) -> Response:
+        store = self.store
+        match request.method, _steps(request):
+            case "GET", [kind] | ["tenancies", _, kind] if kind in catalogue.LISTS:
+                return _json(catalogue.LISTS[kind])
+            case "GET", ["tenancies", tenancy]:
+                return _json({"id": tenancy, "name": "sandbox", "homeRegionKey": "IAD"})
+            case "GET", ["nodePoolOptions", _]:
+                return _json(catalogue.node_pool_options(store.all("images")))
+            case "GET", ["images"]:
+                return _page(request, store.all("images")[::-1], ())
+            case "GET", [kind]:
+                return _page(request, store.all(kind), _FILTERS)
+            case "GET", [kind, ocid]:
+                return _json(store.get(kind, ocid))
+            case "GET", ["networkSecurityGroups", ocid, "securityRules"]:
+                store.get("networkSecurityGroups", ocid)
+                return _page(request, store.rules[ocid], _FILTERS)
+            case "POST", ["networkSecurityGroups", ocid, "actions", action] if "Rules" in action:
+                return _json(networking.change_rules(store, ocid, action, body))
+            case "POST", ["clusters", ocid, "kubeconfig", "content"]:
+                return Response(f"# A stand-in for the kubeconfig of {ocid}\n")
+            case "POST", ["clusters", ocid, "actions", "updateEndpointConfig"]:
+                store.get("clusters", ocid)["endpointConfig"].update(body)
+                return self._done("clusters", store.get("clusters", ocid), "UPDATED")
+            case "POST", [kind]:
+                created = (
+                    _CREATE[kind](store, body) if kind in _CREATE else store.create(kind, body)
+                )
+                return self._done(kind, created, "CREATED")
+            case "PUT", [kind, ocid]:
+                record = store.get(kind, ocid)
+                _UPDATE[kind](store, record, body) if kind in _UPDATE else record.update(body)
+                return self._done(kind, record, "UPDATED")
+            case "DELETE", [kind, ocid]:
+                store.delete(kind, ocid)
+                return self._done(kind, {"id": ocid}, "DELETED")
+        raise not_found(request.path)
+
+    def _done(self, kind: str, record: Record, action: str) -> Response:
+        response = _json(record)
+        if kind in _ASYNCHRONOUS:
+            affected = {
+                "entityType": _ASYNCHRONOUS[kind],
+                "actionType": action,
+                "identifier": record["id"],
+            }
+            work = self.store.create(
+                "workRequests",
+                {"status": "SUCCEEDED", "timeFinished": catalogue.CREATED, "resources": [affected]},
+            )
+            response.headers["opc-work-request-id"] = work["id"]
+        return response
+
+
+def _steps(request: Request) -> list[str]:
+    """The path, without the API's version."""
+    return request.path.strip("/").split("/")[1:]
+
+
+def _page(request: Request, records: list[Record], filters: tuple[str, ...]) -> Response:
+    wanted = {key: value for key, value in request.args.items() if key in filters}
+    found = [each for each in records if all(each.get(k) == v for k, v in wanted.items())]
+    start = int(request.args.get("page", 0))
+    response = _json(found[start : start + _PAGE])
+    if start + _PAGE < len(found):
+        response.headers["opc-next-page"] = str(start + _PAGE)
+    return response
+
+
+def _json(body: Any, status: int = 200) -> Response:
+    return Response(json.dumps(body), status, mimetype="application/json")

@@ -1,0 +1,52 @@
+"""Instances, each with its VNIC and boot volume."""
+
+from ipaddress import ip_network
+
+from moorings_sandbox.oci.store import Record, Store, conflict, invalid
+
+
+def launch_instance(store: Store, fields: Record) -> Record:
+    fields = dict(fields)
+    wanted = fields.pop("createVnicDetails")
+    subnet = store.get("subnets", wanted["subnetId"])
+    source = fields["sourceDetails"]
+    store.get("images", source["imageId"])
+    is_public = wanted.pop("assignPublicIp", True)
+    if is_public and subnet["prohibitPublicIpOnVnic"]:
+        raise invalid(f"{subnet['id']} prohibits public addresses.")
+    address = _free_address(store, subnet, wanted)
+
+    instance = store.create(
+        "instances", {"extendedMetadata": {}, "imageId": source["imageId"], **fields}
+    )
+    place = {"instanceId": instance["id"], "availabilityDomain": fields["availabilityDomain"]}
+    details = {
+        "privateIp": address,
+        "publicIp": "203.0.113.20" if is_public else None,
+        "isPrimary": True,
+    }
+    vnic = store.create("vnics", {"skipSourceDestCheck": False, **wanted, **details}, instance)
+    store.create("vnicAttachments", {**place, "vnicId": vnic["id"]}, instance)
+    size = {"sizeInGBs": source.get("bootVolumeSizeInGBs", 47), "vpusPerGB": 10}
+    disk = store.create("bootVolumes", {**size, "kmsKeyId": source.get("kmsKeyId")}, instance)
+    store.create("bootVolumeAttachments", {**place, "bootVolumeId": disk["id"]}, instance)
+    return instance
+
+
+def update_instance(store: Store, instance: Record, changes: Record) -> None:
+    for key in ("user_data", "ssh_authorized_keys"):
+        before = instance.get("metadata", {}).get(key)
+        if "metadata" in changes and changes["metadata"].get(key) != before:
+            raise invalid(f"The metadata field {key} cannot be changed after launch.")
+    instance.update(changes)
+
+
+def _free_address(store: Store, subnet: Record, wanted: Record) -> str:
+    neighbours = store.all("vnics", subnetId=subnet["id"])
+    for key in ("hostnameLabel", "privateIp"):
+        if wanted.get(key) and any(each.get(key) == wanted[key] for each in neighbours):
+            raise conflict(f"The {key} {wanted[key]} is already used in the subnet.")
+    taken = {each["privateIp"] for each in neighbours}
+    addresses = map(str, ip_network(subnet["cidrBlock"]).hosts())
+    next(addresses)  # The subnet's gateway.
+    return str(wanted.get("privateIp") or next(each for each in addresses if each not in taken))

@@ -1,0 +1,75 @@
+"""OKE's clusters and node pools, and what its cloud controller does to security lists."""
+
+from moorings_sandbox.errors import SandboxError
+from moorings_sandbox.oci import catalogue
+from moorings_sandbox.oci.networking import tcp_rule
+from moorings_sandbox.oci.store import Record, Store, invalid
+
+_NODE_PORT = 31440
+_HEALTH_PORT = 10256
+
+
+def create_cluster(store: Store, fields: Record) -> Record:
+    _require_offered(fields)
+    defaults = {"type": "BASIC_CLUSTER", "endpoints": {"privateEndpoint": "10.0.0.18:6443"}}
+    return store.create("clusters", defaults | fields)
+
+
+def update_cluster(store: Store, cluster: Record, changes: Record) -> None:
+    _require_offered(changes)
+    cluster.update(changes | {"options": cluster.get("options", {}) | changes.get("options", {})})
+
+
+def create_node_pool(store: Store, fields: Record) -> Record:
+    _require_valid_pool(store, fields["clusterId"], fields)
+    return store.create(
+        "nodePools", fields | {"nodeImageId": fields["nodeSourceDetails"]["imageId"]}
+    )
+
+
+def update_node_pool(store: Store, pool: Record, changes: Record) -> None:
+    """The provider sends only what changed of the node configuration, so that is merged."""
+    _require_valid_pool(store, pool["clusterId"], changes)
+    nodes = pool["nodeConfigDetails"] | changes.get("nodeConfigDetails", {})
+    pool.update(changes | {"nodeConfigDetails": nodes})
+    pool["nodeImageId"] = pool["nodeSourceDetails"]["imageId"]
+
+
+def _require_valid_pool(store: Store, cluster_id: str, fields: Record) -> None:
+    _require_offered(fields)
+    cycles = (fields.get("nodePoolCyclingDetails") or {}).get("isNodeCyclingEnabled")
+    if cycles and store.get("clusters", cluster_id)["type"] == "BASIC_CLUSTER":
+        raise invalid("Node cycling needs an enhanced cluster.")
+
+
+def add_load_balancer(store: Store, port: int, source: str) -> list[str]:
+    """Write the rules for one `LoadBalancer` service of each cluster, and name the lists."""
+    edited = []
+
+    def add(subnet: Record, direction: str, rule: Record) -> None:
+        # The controller edits the oldest list of a subnet.
+        target = next(
+            each for each in store.all("securityLists") if each["id"] in subnet["securityListIds"]
+        )
+        rules = target.setdefault(f"{direction}SecurityRules", [])
+        if rule not in rules:
+            rules.append(rule)
+        edited.append(target["id"])
+
+    for cluster in store.all("clusters"):
+        front = store.get("subnets", cluster["options"]["serviceLbSubnetIds"][0])
+        add(front, "ingress", tcp_rule("source", source, port))
+        for pool in store.all("nodePools", clusterId=cluster["id"]):
+            for placement in pool["nodeConfigDetails"]["placementConfigs"]:
+                back = store.get("subnets", placement["subnetId"])
+                for each in (_NODE_PORT, _HEALTH_PORT):
+                    add(front, "egress", tcp_rule("destination", back["cidrBlock"], each))
+                    add(back, "ingress", tcp_rule("source", front["cidrBlock"], each))
+    if not edited:
+        raise SandboxError("The sandbox has no OKE cluster. Deploy one with `make up`.")
+    return list(dict.fromkeys(edited))
+
+
+def _require_offered(fields: Record) -> None:
+    if fields.get("kubernetesVersion") not in (None, *catalogue.VERSIONS):
+        raise invalid(f"The sandbox offers only these versions: {', '.join(catalogue.VERSIONS)}.")
