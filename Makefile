@@ -3,7 +3,7 @@ BIN := .venv/bin
 SANDBOX := $(BIN)/moorings sandbox run --
 PYTEST := $(BIN)/pytest
 
-.PHONY: up install lint test test-fast test-boot
+.PHONY: up install install-test lint test test-fast test-boot bench
 
 ## Deploy the stack `sandbox` to the local cloud, under the policy pack.
 up: install
@@ -18,20 +18,30 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --no-compile --requirement requirements.txt
 	touch $@
 
-lint: install
+install-test: .venv/installed-test
+
+.venv/installed-test: requirements-test.txt .venv/installed
+	$(BIN)/pip install --quiet --no-compile --requirement requirements-test.txt
+	touch $@
+
+lint: install-test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
 test: lint
-	$(PYTEST) -m 'not boot and not shared' --numprocesses 2 --dist loadfile
+	$(PYTEST) -m 'not boot and not shared' --numprocesses 2 --dist loadgroup
 
 ## Leave out the tests that need the engine.
-test-fast: install
+test-fast: install-test
 	$(PYTEST) -m 'not boot and not shared and not engine' --numprocesses 2
 
 ## Boot the rendered user data in a virtual machine. Needs root, on Debian or Ubuntu.
-test-boot: install
+test-boot: install-test
 	apt-get update -qq
 	xargs apt-get install -qq --no-install-recommends < tests/boot/packages.txt
 	$(PYTEST) -m boot
+
+## Measure the pack and the gate. docs/performance.md says how.
+bench: install-test
+	$(BIN)/python tests/bench

@@ -1,6 +1,5 @@
 """The types that components' arguments are made of, and how to read them early."""
 
-import re
 from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -11,6 +10,7 @@ import pulumi
 from pulumi.runtime.sync_await import _sync_await
 
 from moorings.errors import Refusal
+from moorings.properties import camel_case
 
 T = TypeVar("T")
 
@@ -23,10 +23,6 @@ class _PlainInSettings:
 
 
 Input = Annotated[T | Awaitable[T] | pulumi.Output[T], _PlainInSettings()]
-
-
-def camel_case(name: str) -> str:
-    return re.sub(r"_(.)", lambda match: match[1].upper(), name)
 
 
 class Arguments:

@@ -12,12 +12,19 @@ LAUNCH_TEMPLATE = "aws:ec2/launchTemplate:LaunchTemplate"
 LAUNCH_CONFIGURATION = "aws:ec2/launchConfiguration:LaunchConfiguration"
 SCALING_GROUP = "aws:autoscaling/group:Group"
 EBS_VOLUME = "aws:ebs/volume:Volume"
+OCI_SUBNET = "oci:Core/subnet:Subnet"
 OCI_INSTANCE = "oci:Core/instance:Instance"
 OCI_VOLUME = "oci:Core/volume:Volume"
 SECURITY_LIST = "oci:Core/securityList:SecurityList"
 DEFAULT_SECURITY_LIST = "oci:Core/defaultSecurityList:DefaultSecurityList"
 OKE_CLUSTER = "oci:ContainerEngine/cluster:Cluster"
 OKE_NODE_POOL = "oci:ContainerEngine/nodePool:NodePool"
+
+COMMANDS = ("command:local:Command", "command:remote:Command")
+EC2_HOSTS = (EC2_INSTANCE, SPOT_REQUEST)
+HOSTS = (*EC2_HOSTS, OCI_INSTANCE)
+SECURITY_LISTS = (SECURITY_LIST, DEFAULT_SECURITY_LIST)
+VOLUMES = (EBS_VOLUME, OCI_VOLUME)
 
 EC2_USER_DATA_LIMIT = 16_384
 """Bytes, before base64."""
@@ -26,6 +33,8 @@ OCI_METADATA_LIMIT = 32_000
 
 SCRATCH_TAG = "moorings-scratch"
 """On a volume: its data may be lost."""
+CONTROLLER_TAG = "moorings-controller"
+"""On a security list, as `off`: OKE's cloud controller is set not to edit it."""
 REPORT_TAG = "moorings-report"
 """On GitLab's volume, from its host: the release that it runs, and its state."""
 ROLLOUT_TAG = "moorings-rollout"
@@ -34,19 +43,24 @@ ROLLOUT_TAG = "moorings-rollout"
 
 @dataclass(frozen=True)
 class Lifecycle:
-    boot_data: tuple[str, ...] = ()
-    """Read once, when a host first boots. Changing it in place does nothing."""
+    user_data: tuple[str, ...] = ()
+    boot_keys: tuple[str, ...] = ()
     image: tuple[str, ...] = ()
     """The image, where the provider would swap the disk under a host and call that an update."""
     foreign: tuple[str, ...] = ()
     """May belong to something else, such as an autoscaler. Declaring it starts a fight."""
     rewrite_foreign: tuple[str, ...] = ()
     """An update of any of these resends the foreign fields, as the state last saw them."""
-    is_host: bool = False
     holds_data: bool = False
 
+    @property
+    def boot_data(self) -> tuple[str, ...]:
+        """Read once, when a host first boots. Changing it in place does nothing."""
+        return self.user_data + self.boot_keys
 
-_EC2_HOST = Lifecycle(boot_data=("userData", "userDataBase64"), is_host=True)
+
+_ORDINARY = Lifecycle()
+_EC2_HOST = Lifecycle(user_data=("userData", "userDataBase64"))
 _SECURITY_LIST = Lifecycle(
     foreign=("ingressSecurityRules", "egressSecurityRules"),
     rewrite_foreign=("displayName", "freeformTags", "definedTags", "compartmentId"),
@@ -55,24 +69,24 @@ _SECURITY_LIST = Lifecycle(
 _TABLE = {
     EC2_INSTANCE: _EC2_HOST,
     SPOT_REQUEST: _EC2_HOST,
-    LAUNCH_TEMPLATE: Lifecycle(boot_data=("userData",)),
-    LAUNCH_CONFIGURATION: Lifecycle(boot_data=("userData", "userDataBase64")),
+    LAUNCH_TEMPLATE: Lifecycle(user_data=("userData",)),
+    LAUNCH_CONFIGURATION: Lifecycle(user_data=("userData", "userDataBase64")),
     SCALING_GROUP: Lifecycle(foreign=("desiredCapacity",)),
     EBS_VOLUME: Lifecycle(holds_data=True),
     OCI_INSTANCE: Lifecycle(
-        boot_data=("metadata.user_data", "metadata.ssh_authorized_keys"),
+        user_data=("metadata.user_data",),
+        boot_keys=("metadata.ssh_authorized_keys",),
         image=("sourceDetails.sourceId",),
-        is_host=True,
     ),
     SECURITY_LIST: _SECURITY_LIST,
     DEFAULT_SECURITY_LIST: _SECURITY_LIST,
     OCI_VOLUME: Lifecycle(holds_data=True),
     OKE_CLUSTER: Lifecycle(holds_data=True),
     OKE_NODE_POOL: Lifecycle(
-        boot_data=("nodeMetadata.user_data",), foreign=("nodeConfigDetails.size",)
+        user_data=("nodeMetadata.user_data",), foreign=("nodeConfigDetails.size",)
     ),
 }
 
 
 def of(resource_type: str) -> Lifecycle:
-    return _TABLE.get(resource_type, Lifecycle())
+    return _TABLE.get(resource_type, _ORDINARY)

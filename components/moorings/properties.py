@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 PropertyPath = tuple[str | int, ...]
@@ -38,6 +39,11 @@ def as_secret(value: object) -> dict[str, Any]:
     return {_SIGNATURE: _SECRET, "value": value}
 
 
+def camel_case(name: str) -> str:
+    return re.sub(r"(?<=[^_])_([^_])", lambda match: match[1].upper(), name)
+
+
+@lru_cache(maxsize=1024)
 def parse_path(text: str) -> PropertyPath:
     """Split `a.b[0]["c.d"]` into its steps. Raises ValueError for text that is no path."""
     steps: list[str | int] = []
@@ -55,7 +61,9 @@ def parse_path(text: str) -> PropertyPath:
 def format_path(path: PropertyPath) -> str:
     text = ""
     for step in path:
-        if isinstance(step, str) and re.fullmatch(r"[\w-]+", step):
+        if step == WILDCARD:
+            text += "[*]"
+        elif isinstance(step, str) and re.fullmatch(r"[\w-]+", step):
             text += f".{step}" if text else step
         else:
             text += f"[{json.dumps(step, ensure_ascii=False)}]"
@@ -67,3 +75,27 @@ def covers(pattern: PropertyPath, path: PropertyPath) -> bool:
     return len(pattern) <= len(path) and all(
         wanted in (WILDCARD, step) for wanted, step in zip(pattern, path, strict=False)
     )
+
+
+def overlap(one: PropertyPath, other: PropertyPath) -> bool:
+    return covers(one, other) or covers(other, one)
+
+
+def value_at(value: Any, path: PropertyPath) -> Any:
+    """None if nothing is there, and `UNKNOWN` if a parent is unknown."""
+    for step in path:
+        if is_unknown(value):
+            return UNKNOWN
+        if isinstance(value, Mapping):
+            value = value.get(step)
+        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
+        else:
+            return None
+    return value
+
+
+def holds_unknown(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return any(map(holds_unknown, value.values()))
+    return any(map(holds_unknown, value)) if isinstance(value, list) else is_unknown(value)

@@ -10,9 +10,9 @@ import pulumi
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from moorings.arguments import Tagged, camel_case
+from moorings.arguments import Tagged
 from moorings.errors import Refusal, refuse_any
-from moorings.properties import format_path, parse_path
+from moorings.properties import camel_case, format_path, parse_path
 
 T = TypeVar("T")
 A = TypeVar("A", bound=Tagged)

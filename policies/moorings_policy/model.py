@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from moorings.properties import UNKNOWN, PropertyPath, covers, is_unknown, parse_path
+from moorings.properties import UNKNOWN, PropertyPath, covers, is_unknown, parse_path, value_at
 
 Level = Literal["mandatory", "advisory"]
 
@@ -21,28 +21,22 @@ class Resource:
     protect: bool = False
     delete_before_replace: bool = False
     ignore_changes: Sequence[str] = ()
+    is_component: bool = False
 
     # The engine gives these to stack rules only.
-    outputs: Mapping[str, Any] = field(default_factory=dict)
+    id: str | None = None
     parent: str | None = None
     sources: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each input, the URNs of the resources that it comes from."""
 
     def get(self, path: str) -> Any:
         """The input at a path: None if it is unset, and `UNKNOWN` if a parent is unknown."""
-        value: Any = self.inputs
-        for step in parse_path(path):
-            if is_unknown(value):
-                return UNKNOWN
-            try:
-                value = value[step]
-            except (LookupError, TypeError):
-                return None
-        return value
+        return value_at(self.inputs, parse_path(path))
 
-    def tag(self, key: str) -> Any:
-        values = (self.get(f'{tags}["{key}"]') for tags in ("tags", "tagsAll", "freeformTags"))
-        return next((value for value in values if value is not None), None)
+    def may_be_tagged(self, key: str, value: str | None = None) -> bool:
+        """True also if a preview cannot tell. With no `value`, any but "false" counts."""
+        found = tag_of(self.inputs, key)
+        return is_unknown(found) or (found == value if value else found not in (None, "false"))
 
     def ignored_paths(self) -> Iterator[tuple[str, PropertyPath]]:
         for text in self.ignore_changes:
@@ -56,55 +50,59 @@ class Resource:
         return any(covers(ignored, wanted) for _, ignored in self.ignored_paths())
 
 
+def tag_of(inputs: Mapping[str, Any], key: str) -> Any:
+    """A tag's value, in any of the shapes that providers take. It may be `UNKNOWN`."""
+    tags = inputs.get("tags")
+    if isinstance(tags, list):
+        entries = {value_at(each, ("key",)): value_at(each, ("value",)) for each in tags}
+        return entries.get(key, UNKNOWN if UNKNOWN in entries else None)
+    values = [value_at(inputs, (place, key)) for place in ("tags", "freeformTags")]
+    # The provider's default tags. Where they are unknown, that is only because `tags` is.
+    defaults = value_at(inputs, ("tagsAll", key))
+    values.append(None if is_unknown(defaults) else defaults)
+    return next((value for value in values if value is not None), None)
+
+
 class Stack:
     """Every resource of a program, indexed so that rules stay linear in its size."""
 
     def __init__(self, resources: Iterable[Resource]) -> None:
         self.by_urn = {resource.urn: resource for resource in resources}
         self._by_type: dict[str, list[Resource]] = defaultdict(list)
+        self._by_identifier: dict[tuple[str, str], Resource] = {}
         for urn in sorted(self.by_urn):  # The engine's own order varies between runs.
-            self._by_type[self.by_urn[urn].type].append(self.by_urn[urn])
+            resource = self.by_urn[urn]
+            self._by_type[resource.type].append(resource)
+            for identifier in (resource.id, resource.get("name")):
+                if isinstance(identifier, str) and not is_unknown(identifier):
+                    self._by_identifier[resource.type, identifier] = resource
 
     def of_type(self, *types: str) -> list[Resource]:
         return [resource for each in types for resource in self._by_type.get(each, [])]
 
+    def named_by(self, identifiers: Any, *types: str) -> list[Resource]:
+        """The resources of these types that have one of these ids or names."""
+        wanted = identifiers if isinstance(identifiers, list) else [identifiers]
+        keys = ((kind, each) for kind in types for each in wanted if isinstance(each, str))
+        return [self._by_identifier[key] for key in keys if key in self._by_identifier]
+
     def sources(self, resource: Resource, key: str, *types: str) -> list[Resource]:
-        """The resources of these types that an input comes from."""
-        found = (self.by_urn.get(urn) for urn in resource.sources.get(key, ()))
-        return [source for source in found if source is not None and source.type in types]
+        """The resources of these types that an input comes from, or names outright."""
+        wired = (self.by_urn.get(urn) for urn in resource.sources.get(key, ()))
+        found = [each for each in wired if each is not None and each.type in types]
+        return found or self.named_by(resource.inputs.get(key), *types)
+
+
+ResourceCheck = Callable[[Resource], Iterable[str]]
+StackCheck = Callable[[Stack], Iterable[tuple[Resource, str]]]
 
 
 @dataclass(frozen=True)
 class Rule:
     id: str
     summary: str
-    level: Level
-
-
-@dataclass(frozen=True)
-class ResourceRule(Rule):
+    resource: ResourceCheck | None = None
     """Stops a resource before it changes, even with `--skip-preview`."""
-
-    check: Callable[[Resource], Iterable[str]]
-
-
-@dataclass(frozen=True)
-class StackRule(Rule):
+    stack: StackCheck | None = None
     """Sees how resources relate, but runs last, and so stops only a preview."""
-
-    check: Callable[[Stack], Iterable[tuple[Resource, str]]]
-
-
-def resource_rule(
-    check: Callable[[Resource], Iterable[str]], level: Level = "mandatory"
-) -> ResourceRule:
-    """The function's name is the rule's public id, and its docstring the summary."""
-    return ResourceRule(*_identity(check), level, check)
-
-
-def stack_rule(check: Callable[[Stack], Iterable[tuple[Resource, str]]]) -> StackRule:
-    return StackRule(*_identity(check), "mandatory", check)
-
-
-def _identity(check: Callable[..., Any]) -> tuple[str, str]:
-    return check.__name__.replace("_", "-"), (check.__doc__ or "").partition("\n")[0]
+    level: Level = "mandatory"

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = pytest.mark.engine
+pytestmark = [pytest.mark.engine, pytest.mark.xdist_group("refusals")]
 
 BOTH_WAYS = {
     "downgrade": ({"gitlab.version": "18.11.6"}, "go forward as far as 18.11.11"),

@@ -34,6 +34,7 @@ class Declared:
     name: str
     inputs: dict
     request: object
+    urn: str
 
 
 class _Cloud(mocks.Mocks):
@@ -44,6 +45,8 @@ class _Cloud(mocks.Mocks):
         return self.lookups.get(args.token.rpartition(":")[2], {}), []
 
     def new_resource(self, args):
+        if pulumi.runtime.is_dry_run():
+            return "", args.inputs
         outputs = {"name": args.name, "arn": f"arn:{args.name}", **_COMPUTED, **args.inputs}
         if args.typ.endswith(":Certificate"):
             outputs["domainValidationOptions"] = [
@@ -62,17 +65,18 @@ class _Monitor(mocks.MockMonitor):
 
     def RegisterResource(self, request):
         inputs = rpc.deserialize_properties(request.object)
-        self.declared.append(Declared(request.type, request.name, inputs, request))
-        return super().RegisterResource(request)
+        response = super().RegisterResource(request)
+        self.declared.append(Declared(request.type, request.name, inputs, request, response.urn))
+        return response
 
 
-def declared_by(program, **lookups):
+def declared_by(program, preview=False, **lookups):
     """The resources that `program` registers, as {"TypeName name": Declared}."""
     cloud = _Cloud(EMPTY_ACCOUNT | lookups)
     monitor = _Monitor(cloud)
 
     async def run():
-        pulumi.runtime.set_mocks(cloud, "moorings", "test", preview=False, monitor=monitor)
+        pulumi.runtime.set_mocks(cloud, "moorings", "test", preview=preview, monitor=monitor)
         await run_pulumi_func(program)
 
     contextvars.Context().run(asyncio.run, run())

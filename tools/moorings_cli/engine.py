@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -51,14 +52,17 @@ class Engine:
         return result.stdout
 
     def events(
-        self, *arguments: str | Path
+        self, *arguments: str | Path, variables: Mapping[str, str] | None = None
     ) -> tuple[subprocess.CompletedProcess[str], list[dict[str, Any]]]:
         """Run a preview or the like, and give the engine's events beside its result."""
         with tempfile.TemporaryDirectory() as folder:
             log = Path(folder, "events")
             log.touch()
             result = self.attempt(
-                *arguments, "--event-log", log, variables={"PULUMI_DEBUG_COMMANDS": "true"}
+                *arguments,
+                "--event-log",
+                log,
+                variables={"PULUMI_DEBUG_COMMANDS": "true", **(variables or {})},
             )
             try:
                 with log.open(encoding="utf-8") as lines:
@@ -67,6 +71,10 @@ class Engine:
                 raise CouldNotRun(
                     f"The events of `pulumi {arguments[0]}` are cut short. Run it again."
                 ) from error
+
+    def version(self) -> tuple[int, ...]:
+        text = Engine(self.cwd, None).run("version")
+        return tuple(map(int, re.findall(r"[0-9]+", text)[:3]))
 
     def stored_resources(self) -> list[dict[str, Any]]:
         """The stack's state. Its secrets stay encrypted."""

@@ -5,7 +5,9 @@ import sys
 import typer
 
 from moorings_cli import sandbox
+from moorings_cli.check.command import check
 from moorings_cli.exits import COULD_NOT_RUN, CouldNotRun
+from moorings_cli.rules import rules
 from moorings_cli.status.command import status
 
 app = typer.Typer(
@@ -14,6 +16,8 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # Its tracebacks show local variables, and so secrets.
 )
+app.command()(check)
+app.command()(rules)
 app.command()(status)
 app.add_typer(sandbox.app, name="sandbox")
 

@@ -1,11 +1,81 @@
-"""The rules, in the order that `moorings rules` and the docs list them."""
+"""The rules, in the order that `moorings rules` and the docs list them. Their ids are public."""
 
-from moorings_policy.model import Rule, resource_rule, stack_rule
-from moorings_policy.rules import boot_data, data
+from moorings_policy.model import Rule
+from moorings_policy.rules import (
+    boot_data,
+    commands,
+    data,
+    groups,
+    hosts,
+    ignore_paths,
+    security_lists,
+)
 
-RULES: list[Rule] = [
-    resource_rule(boot_data.user_data_replaces_host),
-    resource_rule(boot_data.boot_data_not_ignored),
-    resource_rule(data.data_is_protected),
-    stack_rule(data.attached_host_deletes_first),
+RULES = [
+    Rule(
+        "user-data-replaces-host",
+        "A change to an EC2 host's user data replaces the host.",
+        boot_data.replaces_host,
+    ),
+    Rule("boot-data-not-ignored", "No ignore path covers boot data.", boot_data.is_not_ignored),
+    Rule("user-data-fits", "Boot data is within its cloud's byte limit.", boot_data.fits),
+    Rule(
+        "user-data-is-stable",
+        "Boot data is the same bytes on every run.",
+        boot_data.is_stable,
+        level="advisory",  # One sample proves nothing.
+    ),
+    Rule("user-data-has-no-secrets", "Boot data holds no token or key.", boot_data.has_no_secrets),
+    Rule("group-rolls-on-change", "A group rolls a change out to its hosts.", groups.rolls),
+    Rule(
+        "template-version-is-numbered",
+        "A group with a refresh names a numbered template version.",
+        groups.version_is_numbered,
+    ),
+    Rule(
+        "scaled-capacity-is-ignored",
+        "A group that something scales leaves its capacity to that.",
+        stack=groups.scaled_capacity_is_ignored,
+    ),
+    Rule(
+        "security-list-rules-are-ignored",
+        "A list that OKE's cloud controller edits ignores both rule sets.",
+        stack=security_lists.rules_are_ignored,
+    ),
+    Rule(
+        "ignored-security-list-is-frozen",
+        "A list that ignores its rules is never updated, and declares none.",
+        security_lists.is_frozen,
+    ),
+    Rule(
+        "ignore-path-is-effective",
+        "Every ignore path can match something.",
+        ignore_paths.can_match,
+        ignore_paths.reaches_a_child,
+    ),
+    Rule(
+        "no-destroy-hook-on-replace",
+        "No replacement runs a command's delete script.",
+        commands.no_hook_on_replace,
+    ),
+    Rule(
+        "data-is-protected", "Standalone volumes and OKE clusters are protected.", data.is_protected
+    ),
+    Rule(
+        "volume-outlives-host",
+        "A volume takes no input from its own host.",
+        stack=data.volume_outlives_host,
+    ),
+    Rule(
+        "attached-host-deletes-first",
+        "A host with an attached volume or a fixed interface is deleted before it is replaced.",
+        hosts.fixed_interface_deletes_first,
+        hosts.attached_deletes_first,
+    ),
+    Rule(
+        "security-groups-by-id",
+        "An instance passes group ids in vpcSecurityGroupIds.",
+        hosts.no_ids_as_names,
+        hosts.no_future_ids_as_names,
+    ),
 ]

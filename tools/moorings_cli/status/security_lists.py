@@ -30,11 +30,11 @@ class SecurityListProbe:
     @cached_property
     def _live_lists(self) -> dict[str, Any]:
         """Read through the stack's own provider, which has the credentials. Nothing is stored."""
-        kinds = (lifecycle.SECURITY_LIST, lifecycle.DEFAULT_SECURITY_LIST)
         urns = [
             each["urn"]
             for each in self.stored
-            if each["type"] in kinds and each.get("parent") == self.network["urn"]
+            if each["type"] in lifecycle.SECURITY_LISTS
+            and each.get("parent") == self.network["urn"]
         ]
         if not urns:
             return {}

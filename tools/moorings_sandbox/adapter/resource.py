@@ -66,12 +66,15 @@ class Resource:
         causes = {
             path: kind
             for path, kind in found.items()
-            if _at(declared, path) is not None or not properties.is_unknown(_at(planned, path))
+            if properties.value_at(declared, path) is not None
+            or not properties.is_unknown(properties.value_at(planned, path))
         }
         # Providers always list the id, and Terraform skips any listed path that did not change.
         replacing = [path for path in plan.replacing if path != ("id",)]
         return {
-            path: f"{kind}_REPLACE" if any(_overlap(path, each) for each in replacing) else kind
+            path: f"{kind}_REPLACE"
+            if any(properties.overlap(path, each) for each in replacing)
+            else kind
             for path, kind in (causes or found).items()
         }
 
@@ -116,16 +119,3 @@ class Resource:
 
 def _private(state: Properties | None) -> bytes:
     return base64.b64decode((state or {}).get(_PRIVATE, ""))
-
-
-def _overlap(one: PropertyPath, other: PropertyPath) -> bool:
-    return properties.covers(one, other) or properties.covers(other, one)
-
-
-def _at(value: Any, path: PropertyPath) -> Any:
-    for step in path:
-        try:
-            value = value[step]
-        except (LookupError, TypeError):
-            return None
-    return value

@@ -101,7 +101,7 @@ def forgotten_volume_problems(
 def interrupted_replacement_problems(stored: Sequence[StoredResource], stack: str) -> Iterator[str]:
     """Retrying would delete these a second time, which corrupts the state on CLI 3.125."""
     pending = [resource for resource in stored if resource.get("pendingReplacement")]
-    hosts = [resource for resource in pending if lifecycle.of(resource["type"]).is_host]
+    hosts = [resource for resource in pending if resource["type"] in lifecycle.HOSTS]
     commands = [
         shlex.join(
             [

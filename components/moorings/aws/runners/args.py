@@ -62,7 +62,7 @@ class RunnerSettings(Tagged):
     log_retention_days: int = 30
     """Default: 30. A change replaces nothing."""
     ca_certificate: str | None = None
-    """A private CA, as PEM. Default: none. A change rolls the manager and reaches future workers."""
+    """A private CA, as PEM. Default: none. A change rolls the manager, and reaches new workers."""
     manager_snippets: Sequence[str] = ()
     """Shell scripts, run before the runner starts. Default: none. A change rolls the manager."""
     worker_snippets: Sequence[str] = ()

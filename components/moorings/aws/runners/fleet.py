@@ -215,4 +215,4 @@ def _version_of(name: str, parameter: Input[str], opts: pulumi.InvokeOptions | N
 
     if isinstance(parameter, str):
         return look_up(parameter)
-    return pulumi.Output.from_input(parameter).apply(look_up)
+    return pulumi.Output.concat(parameter).apply(look_up)

@@ -5,11 +5,11 @@ from typing import Any
 import pulumi
 import pulumi_oci as oci
 
-from moorings.arguments import camel_case
 from moorings.component import Scope
 from moorings.oci.hosts.args import OkeOperatorArgs, OperatorSettings
 from moorings.oci.hosts.instance import checked_domain, declare_instance
 from moorings.oci.tenancy import tagged
+from moorings.properties import camel_case
 
 _PROVIDER_SETTINGS = (
     *("auth", "config_file_profile", "fingerprint", "private_key_path", "tenancy_ocid"),

@@ -1,0 +1,60 @@
+# Create the environments dev, prod, dev-check and prod-check, each with the variables
+# PULUMI_BACKEND_URL, AWS_ROLE_ARN and AWS_REGION. Give the check environments roles that only
+# read, and prod a required reviewer.
+name: Moorings
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+  workflow_dispatch:
+    inputs:
+      allow:
+        description: The name of a resource whose step the gate stops
+
+permissions:
+  contents: read
+  id-token: write
+  security-events: write
+
+jobs:
+  stack:
+    strategy:
+      # One at a time and in this order, so that prod is deployed only after dev is well.
+      max-parallel: 1
+      matrix:
+        stack: [dev, prod]
+    runs-on: ubuntu-latest
+    environment: ${{ matrix.stack }}${{ github.event_name == 'pull_request' && '-check' || '' }}
+    concurrency: ${{ matrix.stack }}-${{ github.ref }}
+    env:
+      STACK: ${{ matrix.stack }}
+      ALLOW: ${{ inputs.allow }}
+      PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: pulumi/actions@v6
+        with:
+          pulumi-version: 3.125.0
+      - uses: aws-actions/configure-aws-credentials@v4
+        with:
+          role-to-assume: ${{ vars.AWS_ROLE_ARN }}
+          aws-region: ${{ vars.AWS_REGION }}
+          # An upgrade waits for a snapshot. The role's maximum session must allow this.
+          role-duration-seconds: 21600
+      - run: make install && echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
+      - run: >-
+          moorings check --stack "$STACK" ${ALLOW:+--allow "$ALLOW"}
+          --format sarif=moorings.sarif --format "markdown=$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() && hashFiles('moorings.sarif') != '' }}
+        uses: github/codeql-action/upload-sarif@v3
+        with:
+          sarif_file: moorings.sarif
+          category: ${{ matrix.stack }}
+      - if: github.event_name != 'pull_request'
+        run: |
+          pulumi up --stack "$STACK" --policy-pack policies --yes
+          moorings status --stack "$STACK" --wait

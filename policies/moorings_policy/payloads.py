@@ -1,0 +1,54 @@
+"""Unwraps boot data, which comes in any mix of base64, gzip and MIME."""
+
+import binascii
+import re
+import zlib
+from base64 import b64decode
+from collections import deque
+from collections.abc import Iterator
+
+from moorings import lifecycle
+from moorings.properties import is_unknown
+from moorings_policy.model import Resource
+
+GZIP_MAGIC = b"\x1f\x8b\x08"
+
+# Fifty times what any cloud takes, and a bound on what a compression bomb can cost.
+_MOST_BYTES = 2_000_000
+_BASE64_RUN = re.compile(rb"[A-Za-z0-9+/]{24,}(?:\r?\n[ \t]*[A-Za-z0-9+/]{2,}(?=[=\r\n]|\Z))*")
+
+
+def user_data(resource: Resource) -> Iterator[bytes]:
+    """Each known piece of user data, as the host would receive it."""
+    for path in lifecycle.of(resource.type).user_data:
+        text = resource.get(path)
+        if isinstance(text, str) and text and not is_unknown(text):
+            try:
+                # Even where the input is for plain text, providers pass base64 on as it is.
+                yield b64decode(re.sub(r"[\r\n]", "", text), validate=True)
+            except ValueError:
+                yield text.encode(errors="replace")
+
+
+def layers(payload: bytes) -> Iterator[bytes]:
+    """The payload, and all that is packed inside it."""
+    waiting, budget = deque([payload[:_MOST_BYTES]]), _MOST_BYTES
+    while waiting and budget > 0:
+        layer = waiting.popleft()
+        budget -= len(layer)
+        yield layer
+        waiting.extend(_inflated(layer) if layer.startswith(GZIP_MAGIC) else _embedded(layer))
+
+
+def _inflated(layer: bytes) -> Iterator[bytes]:
+    try:
+        yield zlib.decompressobj(wbits=31).decompress(layer, _MOST_BYTES)
+    except zlib.error:
+        return
+
+
+def _embedded(layer: bytes) -> Iterator[bytes]:
+    for run in _BASE64_RUN.findall(layer):
+        digits = re.sub(rb"\s", b"", run)
+        # One digit too many is no byte, so a word that was caught after the run cannot spoil it.
+        yield binascii.a2b_base64((digits[:-1] if len(digits) % 4 == 1 else digits) + b"==")

@@ -1,0 +1,74 @@
+"""A host can be replaced when it should be, and is not when it should not."""
+
+from collections.abc import Iterator
+
+from moorings import lifecycle
+from moorings.properties import holds_unknown, is_unknown
+from moorings_policy.model import Resource, Stack
+from moorings_policy.rules.data import VOLUME_ATTACHMENTS
+
+_INTERFACE_ATTACHMENT = "aws:ec2/networkInterfaceAttachment:NetworkInterfaceAttachment"
+_SECURITY_GROUP = "aws:ec2/securityGroup:SecurityGroup"
+_FIXED_IN_EC2 = ("primaryNetworkInterface", "networkInterfaces", "privateIp")
+_FIXED_IN_VNIC = ("privateIp", "hostnameLabel")
+
+_DELETE_FIRST = (
+    "Replacing this host would fail halfway: Pulumi creates the new one first, while the old one "
+    "still holds the {}. Set the option delete_before_replace=True."
+)
+_IDS_AS_NAMES = (
+    "securityGroups takes names. With ids it never matches what EC2 reports, and every update "
+    "replaces the host. Pass them in vpc_security_group_ids (vpcSecurityGroupIds)."
+)
+
+
+def fixed_interface_deletes_first(resource: Resource) -> Iterator[str]:
+    if _has_fixed_interface(resource) and not resource.delete_before_replace:
+        yield _DELETE_FIRST.format("fixed interface, address or host label")
+
+
+def attached_deletes_first(stack: Stack) -> Iterator[tuple[Resource, str]]:
+    holds = {}
+    for attachment in stack.of_type(_INTERFACE_ATTACHMENT, *VOLUME_ATTACHMENTS):
+        volumes = stack.sources(attachment, "volumeId", *lifecycle.VOLUMES)
+        if attachment.get("isShareable") or any(each.get("multiAttachEnabled") for each in volumes):
+            continue
+        for host in stack.sources(attachment, "instanceId", *lifecycle.HOSTS):
+            holds[host.urn] = "volume" if attachment.type in VOLUME_ATTACHMENTS else "interface"
+    for urn, held in holds.items():
+        host = stack.by_urn[urn]
+        if not (host.delete_before_replace or _has_fixed_interface(host)):
+            yield host, _DELETE_FIRST.format(held)
+
+
+def no_ids_as_names(resource: Resource) -> Iterator[str]:
+    if resource.type in lifecycle.EC2_HOSTS and _names_an_id(resource):
+        yield _IDS_AS_NAMES
+
+
+def no_future_ids_as_names(stack: Stack) -> Iterator[tuple[Resource, str]]:
+    """An unknown value that comes from a group whose name is known can only be its id."""
+    for host in stack.of_type(*lifecycle.EC2_HOSTS):
+        if holds_unknown(host.get("securityGroups")) and not _names_an_id(host):
+            sources = [stack.by_urn.get(urn) for urn in host.sources.get("securityGroups", ())]
+            if sources and all(_is_named_group(each) for each in sources):
+                yield host, _IDS_AS_NAMES
+
+
+def _is_named_group(resource: Resource | None) -> bool:
+    if resource is None or resource.type != _SECURITY_GROUP:
+        return False
+    return bool(resource.get("name")) and not is_unknown(resource.get("name"))
+
+
+def _names_an_id(host: Resource) -> bool:
+    groups = host.get("securityGroups")
+    # No group's name may start like this.
+    return isinstance(groups, list) and any(str(each).startswith("sg-") for each in groups)
+
+
+def _has_fixed_interface(resource: Resource) -> bool:
+    if resource.type in lifecycle.EC2_HOSTS:
+        return any(resource.get(key) for key in _FIXED_IN_EC2)
+    vnic = resource.get("createVnicDetails") if resource.type == lifecycle.OCI_INSTANCE else None
+    return isinstance(vnic, dict) and any(vnic.get(key) for key in _FIXED_IN_VNIC)

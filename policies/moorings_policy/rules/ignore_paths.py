@@ -1,0 +1,75 @@
+"""The engine says nothing about an ignore path that matches nothing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from moorings.properties import WILDCARD, PropertyPath, camel_case, format_path, overlap, value_at
+from moorings_policy.model import Resource, Stack
+
+# A pack has no schema, and a map's keys are literal. These names are known to be no maps.
+_OBJECT = re.compile(
+    r".*Details|rootBlockDevice|metadataOptions|launchTemplate|launchTemplateSpecification"
+    r"|mixedInstancesPolicy|instancesDistribution|instanceRefresh|preferences|scalingConfig"
+    r"|shapeConfig|nodeShapeConfig|endpointConfig|agentConfig|launchOptions"
+)
+# Other packages, dynamic providers for one, may spell their inputs in any way.
+_CAMEL_CASE_PACKAGES = ("aws", "azure", "gcp", "oci")
+
+
+def can_match(resource: Resource) -> Iterator[str]:
+    if resource.is_component:
+        return
+    for text, path in resource.ignored_paths():
+        mended = tuple(_mended(resource, path))
+        if mended != path:
+            yield (
+                f"The ignore path {text} matches nothing, so the field would still be updated. "
+                f"Write {format_path(mended)}: nested names are camelCase, a list takes an index, "
+                "and an object takes none."
+            )
+
+
+def reaches_a_child(stack: Stack) -> Iterator[tuple[Resource, str]]:
+    ignored_below: dict[str, set[PropertyPath]] = defaultdict(set)
+    for resource in stack.by_urn.values():
+        paths = {_normal(path) for _, path in resource.ignored_paths()}
+        ancestor = stack.by_urn.get(resource.parent or "") if paths else None
+        while ancestor is not None:
+            ignored_below[ancestor.urn] |= paths
+            ancestor = stack.by_urn.get(ancestor.parent or "")
+    for urn, component in sorted(stack.by_urn.items()):
+        for text, path in component.ignored_paths() if component.is_component else ():
+            if not any(overlap(_normal(path), below) for below in ignored_below[urn]):
+                yield (
+                    component,
+                    f"The ignore path {text} is set on a component, and children do not inherit "
+                    "it. Set it on the child, through a transformation if the child is not yours.",
+                )
+
+
+def _mended(resource: Resource, path: PropertyPath) -> Iterator[str | int]:
+    """The steps of the path that was meant."""
+    holder: Any = resource.inputs
+    is_object = resource.type.partition(":")[0] in _CAMEL_CASE_PACKAGES
+    is_bridged = is_object
+    for step in path:
+        if isinstance(step, int):
+            if isinstance(holder, Mapping) or (holder is None and is_object):
+                continue
+        elif step != WILDCARD:
+            if isinstance(holder, list):
+                yield WILDCARD
+                holder, is_object = value_at(holder, (0,)), is_bridged
+            keys = holder if isinstance(holder, Mapping) else {}
+            if step not in keys and (is_object or camel_case(step) in keys):
+                step = camel_case(step)
+        yield step
+        in_list = isinstance(holder, list)
+        holder = value_at(holder, (0 if step == WILDCARD else step,))
+        is_object = is_bridged and (in_list or bool(_OBJECT.fullmatch(str(step))))
+
+
+def _normal(path: PropertyPath) -> PropertyPath:
+    return tuple(camel_case(step) if isinstance(step, str) else step for step in path)

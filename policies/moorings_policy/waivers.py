@@ -1,0 +1,89 @@
+"""Waivers: `"waive": [{"resource": NAME_OR_URN_GLOB, "reason": TEXT, "until": DATE}]`."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from fnmatch import fnmatchcase
+from typing import Any
+
+REPORTER = "waived"
+"""The advisory policy under which waived findings stay visible."""
+
+_RULE_KEYS = ("waive", "enforcementLevel")
+_WAIVER_KEYS = ("resource", "reason", "until")
+
+
+class BadConfig(Exception):
+    """The message names the cause and the fix."""
+
+
+@dataclass(frozen=True)
+class Waiver:
+    resource: str
+    reason: str
+    until: date | None
+    """The last day on which it holds, in UTC."""
+
+    def names(self, name: str, urn: str) -> bool:
+        # A name may hold brackets, which a glob would read as a set.
+        return any(
+            each == self.resource or fnmatchcase(each, self.resource) for each in (name, urn)
+        )
+
+    @property
+    def expired(self) -> bool:
+        return self.until is not None and self.until < datetime.now(UTC).date()
+
+    def __str__(self) -> str:
+        return (
+            f"Waived{f' until {self.until}' if self.until else ''}: {' '.join(self.reason.split())}"
+        )
+
+
+def read(rule_id: str, config: Mapping[str, Any] | None) -> list[Waiver]:
+    require_known(config or {}, _RULE_KEYS, f"The config of {rule_id}")
+    entries = (config or {}).get("waive", [])
+    if not isinstance(entries, list):
+        raise BadConfig(f'"waive" of {rule_id} is not a list. Put its waivers in [ ].')
+    return [
+        _waiver(f"Waiver {number} of {rule_id}", each) for number, each in enumerate(entries, 1)
+    ]
+
+
+def find(waivers: Sequence[Waiver], name: str, urn: str) -> Waiver | None:
+    """The waiver for a resource: one that holds, or else one that has expired."""
+    return min(
+        (each for each in waivers if each.names(name, urn)),
+        key=lambda each: each.expired,
+        default=None,
+    )
+
+
+def require_known(given: Iterable[str], known: Sequence[str], where: str) -> None:
+    for key in given:
+        if key not in known:
+            [nearest] = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)
+            raise BadConfig(f'{where} has the unknown key "{key}". The nearest is "{nearest}".')
+
+
+def _waiver(where: str, entry: Any) -> Waiver:
+    if not isinstance(entry, Mapping):
+        raise BadConfig(f'{where} is not an object. Write {{"resource": ..., "reason": ...}}.')
+    require_known(entry, _WAIVER_KEYS, where)
+    for key in ("resource", "reason"):
+        if not isinstance(entry.get(key), str) or not entry[key].strip():
+            raise BadConfig(f'{where} has no "{key}". Give it as text.')
+    return Waiver(entry["resource"].strip(), entry["reason"], _date(where, entry.get("until")))
+
+
+def _date(where: str, text: Any) -> date | None:
+    if text is None:
+        return None
+    try:
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", str(text).strip()):
+            return date.fromisoformat(text.strip())
+    except ValueError:
+        pass
+    raise BadConfig(f'{where} has an "until" that is no date. Write it as YYYY-MM-DD.')

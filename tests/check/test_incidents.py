@@ -1,0 +1,208 @@
+"""Each incident as a plain Pulumi program: the gate names the fault, and passes the fix."""
+
+import json
+import re
+
+import pytest
+import yaml
+
+from support.oci import Oci
+from support.project import IMAGE, ROOT, SANDBOX_SETTINGS
+
+pytestmark = pytest.mark.engine
+
+
+def check(project, *options):
+    """The exit code, and the report with its findings as {"rule name": level}."""
+    result = project.moorings("check", "--format", "json", *options, check=False)
+    assert result.stdout, result.stderr
+    report = json.loads(result.stdout)
+    report["levels"] = {
+        f"{each['rule']} {each['urn'].rpartition('::')[2]}": each["level"]
+        for each in report["findings"]
+    }
+    return result.returncode, report
+
+
+def test_incident_1_the_upgrade_that_never_happened(program):
+    def gitlab(version, fix=""):
+        return f"""
+        import pulumi_aws as aws
+        aws.ec2.Instance("gitlab", ami="{IMAGE}", instance_type="t3.micro",
+            user_data="#!/bin/sh\\ndocker run gitlab/gitlab-ce:{version}", {fix})
+        """
+
+    project = program(gitlab("14.7.4"))
+    project.up()
+    project.write_program(gitlab("14.7.5"))
+    code, report = check(project, "--save-plan", "plan.json")
+    assert code == 1
+    assert report["levels"] == {
+        "change-takes-effect gitlab": "mandatory",
+        "user-data-replaces-host gitlab": "mandatory",
+    }
+    assert (report["findings"][0]["path"], report["findings"][0]["line"]) == ("__main__.py", 3)
+    assert report["notChecked"] == [
+        "replace-on-changes-is-explicit: not checked, since it needs Pulumi 3.163."
+    ]
+    assert not (project.directory / "plan.json").exists()
+
+    waiver = {"user-data-replaces-host": {"waive": [{"resource": "gitlab", "reason": "Reads it."}]}}
+    (project.directory / "waivers.json").write_text(json.dumps(waiver), "utf-8-sig")
+    code, report = check(project, "--policy-pack-config", "waivers.json")
+    assert (code, list(report["levels"].values())) == (0, ["waived", "waived"])
+
+    project.write_program(gitlab("14.7.5", "user_data_replace_on_change=True"))
+    code, report = check(project, "--save-plan", "plan.json")
+    assert (code, report["findings"]) == (0, [])
+    assert [(each["operation"], each["cause"]) for each in report["steps"]] == [
+        ("replace", "its userData changes")
+    ]
+    with project.mutations() as calls:
+        project.run(
+            "env",
+            "PULUMI_EXPERIMENTAL=true",
+            "pulumi",
+            "up",
+            "--yes",
+            "--refresh",
+            "--plan",
+            "plan.json",
+        )
+    assert "RunInstances" in [call.action for call in calls]
+
+
+def test_incident_3_the_template_that_never_rolled_out(program):
+    def fleet(kind, version='"$Latest"', refresh=None):
+        return f"""
+        import pulumi_aws as aws
+        template = aws.ec2.LaunchTemplate("web", image_id="{IMAGE}", instance_type="{kind}")
+        aws.autoscaling.Group("web", min_size=1, max_size=1, availability_zones=["us-east-1a"],
+            launch_template={{"id": template.id, "version": {version}}}, instance_refresh={refresh})
+        """
+
+    project = program(fleet("t3.micro"))
+    project.up()
+    project.write_program(fleet("t3.large"))
+    assert list(check(project)[1]["levels"]) == [
+        "change-takes-effect web",
+        "group-rolls-on-change web",
+    ]
+
+    rolling = {"strategy": "Rolling"}
+    project.write_program(fleet("t3.large", refresh=rolling))
+    assert list(check(project)[1]["levels"]) == [
+        "change-takes-effect web",
+        "template-version-is-numbered web",
+    ]
+
+    project.write_program(fleet("t3.large", "template.latest_version.apply(str)", rolling))
+    assert check(project)[0] == 0
+
+
+OKE = """
+import base64, pulumi, pulumi_oci as oci
+from pulumi import ResourceOptions
+place = {"compartment_id": "ocid1.compartment.oc1..sandbox"}
+vcn = oci.core.Vcn("vcn", cidr_blocks=["10.0.0.0/16"], **place)
+lockdown = oci.core.DefaultSecurityList("lockdown", ingress_security_rules=[], egress_security_rules=[],
+    manage_default_resource_id=vcn.default_security_list_id, opts=ResourceOptions(ignore_changes=IGNORED))
+subnet = oci.core.Subnet("lb", vcn_id=vcn.id, cidr_block="10.0.2.0/24", **place)
+oci.containerengine.Cluster("oke", vcn_id=vcn.id, kubernetes_version="v1.34.2", **place,
+    options={"service_lb_subnet_ids": [subnet.id]}, opts=ResourceOptions(protect=True))
+script = SCRIPT
+oci.core.Instance("operator", availability_domain="AD-1", shape="VM.Standard.E5.Flex", **place,
+    source_details={"source_type": "image", "source_id": "ocid1.image.oc1.phx.linux-8"},
+    create_vnic_details={"subnet_id": subnet.id}, metadata={"user_data": script})
+"""
+
+
+def test_incident_4_the_load_balancer_that_rebuilt_the_operator(program):
+    def oke(ignored, script='"IyEvYmluL3No"'):
+        return OKE.replace("IGNORED", ignored).replace("SCRIPT", script)
+
+    project = program(oke("[]"), {"config": {"oci:region": "us-phoenix-1"}})
+    project.up()
+    project.moorings("sandbox", "add-load-balancer")
+    # The same bytes as before, but behind a resource that does not exist yet.
+    held_back = (
+        'oci.core.NatGateway("nat", vcn_id=vcn.id, **place).id.apply(lambda _: "IyEvYmluL3No")'
+    )
+    project.write_program(oke("[]", held_back))
+    code, report = check(project)
+    assert code == 1
+    assert list(report["levels"]) == [
+        "foreign-rules-survive lockdown",
+        "security-list-rules-are-ignored lockdown",
+        "replacement-is-intended operator",
+    ]
+    assert "comes from nat (NatGateway), which will be created" in report["findings"][2]["message"]
+
+    fixed = '["ingressSecurityRules", "egressSecurityRules"]'
+    project.write_program(oke(fixed, held_back))
+    assert check(project, "--allow", "operator")[1]["levels"] == {
+        "replacement-is-intended operator": "allowed"
+    }
+
+    project.write_program(oke(fixed))
+    project.up()
+    code, report = check(project)
+    assert (code, report["findings"], report["steps"]) == (0, [], [])
+    assert any(each["ingressSecurityRules"] for each in Oci(project).all("securityLists"))
+
+
+def test_data_loss_a_bad_import_and_a_crash_are_never_a_pass(program):
+    volume = 'import pulumi, pulumi_aws as aws\naws.ebs.Volume("data", availability_zone="us-east-1a", size=1)\n'
+    project = program(volume)
+    project.up()
+    existing = project.aws("ec2").create_vpc(CidrBlock="10.1.0.0/16")["Vpc"]["VpcId"]
+    project.write_program(
+        "import pulumi, pulumi_aws as aws\n"
+        f'aws.ec2.Vpc("vpc", cidr_block="10.1.0.0/16", tags={{"a": "b"}}, opts=pulumi.ResourceOptions(import_="{existing}"))'
+    )
+    assert list(check(project)[1]["levels"]) == ["data-is-not-destroyed data", "import-matches vpc"]
+
+    project.write_program("1 / 0")
+    code, report = check(project)
+    assert (code, report["passed"], list(report["levels"])) == (2, False, ["preview-failed "])
+
+
+def test_a_gitlab_version_bump_passes_and_a_downgrade_is_a_refusal(copy_of):
+    gitlab = copy_of("network", "gitlab")
+    gitlab.set({"gitlab.version": "18.11.11"})
+    said = gitlab.moorings("check").stdout
+    assert "gitlab-host (Instance) will be replaced, because its userData changes." in said
+    assert (
+        "comes from gitlab-host (Instance), which will be replaced because its userData changes."
+        in said
+    )
+
+    gitlab.set({"gitlab.version": "18.11.6"})
+    code, report = check(gitlab)
+    assert code == 1
+    assert "is a downgrade" in report["findings"][0]["message"]
+
+
+@pytest.mark.parametrize("stack", ["dev", "prod"])
+def test_our_stack_passes_with_no_waiver(program, stack):
+    """With every commented system switched on, and the sandbox's ids for the placeholders."""
+    text = re.sub(
+        r"^  # (?=moorings:|oci:|  )", "  ", (ROOT / f"Pulumi.{stack}.yaml").read_text(), flags=re.M
+    )
+    for placeholder, value in {
+        "ami-00000000000000000": IMAGE,
+        "Z00000000000000000000": "Z0SANDBOX",
+        "000000000000": "123456789012",
+        "ocid1.image.oc1..CHANGE": "ocid1.image.oc1.phx.oke-1-34-2",
+    }.items():
+        text = text.replace(placeholder, value)
+    settings = SANDBOX_SETTINGS | yaml.safe_load(text)
+    settings["config"]["moorings:runners"]["token"] = SANDBOX_SETTINGS["config"][
+        "moorings:runners"
+    ]["token"]
+
+    code, report = check(program((ROOT / "__main__.py").read_text(), settings))
+    assert (code, report["findings"]) == (0, [])
+    assert {"gitlab-host", "runners-manager-group", "oke-cluster"} <= {
+        each["urn"].rpartition("::")[2] for each in report["steps"]
+    }

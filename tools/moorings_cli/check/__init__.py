@@ -1,0 +1,1 @@
+"""`moorings check`: one preview under the pack, and what only its plan can show."""

@@ -1,0 +1,88 @@
+"""The command line of the gate."""
+
+import shlex
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from moorings_cli.check import reports
+from moorings_cli.check.pack_config import PackConfig
+from moorings_cli.check.preview import run_preview
+from moorings_cli.check.verdict import Verdict, judge
+from moorings_cli.engine import CwdOption, Engine, StackOption
+from moorings_cli.exits import FINE, CouldNotRun
+
+
+def check(
+    cwd: CwdOption = Path(),
+    stack: StackOption = None,
+    formats: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--format",
+            metavar="FORMAT[=FILE]",
+            help=f"Any of {', '.join(reports.FORMATS)}. May be repeated.",
+        ),
+    ] = None,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Accept the step of this resource, by name or URN."),
+    ] = None,
+    policy_pack_config: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Levels and waivers, as JSON.")
+    ] = None,
+    save_plan: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="Save a plan that passed, for `pulumi up --plan`."),
+    ] = None,
+) -> None:
+    """Preview a Pulumi project under the pack, and judge its plan."""
+    wanted = _wanted_reports(formats or [])
+    config = PackConfig.read(policy_pack_config) if policy_pack_config else PackConfig()
+    passed = False
+    try:
+        verdict = run_gate(Engine(cwd, stack), config, allow or [], save_plan)
+        passed = verdict.exit_code == FINE
+    finally:
+        if save_plan and not passed:
+            save_plan.unlink(missing_ok=True)
+    found = list(reports.locate(verdict, cwd))
+    for file, name in wanted.items():
+        report = reports.FORMATS[name](verdict, found)
+        if file is None:
+            print(report)
+        else:
+            file.write_text(f"{report}\n", encoding="utf-8")
+    if save_plan and passed:
+        command = ["pulumi", "up", "--refresh", "--plan", str(save_plan.resolve())]
+        print(f"To apply it: PULUMI_EXPERIMENTAL=true {shlex.join(command)}", file=sys.stderr)
+    raise typer.Exit(verdict.exit_code)
+
+
+def run_gate(
+    engine: Engine, config: PackConfig, allowed: list[str], save_plan: Path | None = None
+) -> Verdict:
+    with ThreadPoolExecutor() as pool:
+        cli = pool.submit(engine.version)
+        return judge(run_preview(engine, config, save_plan), cli.result(), config, allowed)
+
+
+def _wanted_reports(formats: list[str]) -> dict[Path | None, str]:
+    """The format for each file. None is standard output, which gets text unless told otherwise."""
+    wanted: dict[Path | None, str] = {}
+    for each in formats:
+        name, _, target = each.partition("=")
+        file = Path(target) if target else None
+        if name.lower() not in reports.FORMATS:
+            raise CouldNotRun(f"{name!r} is no format. Choose from {', '.join(reports.FORMATS)}.")
+        if file in wanted:
+            raise CouldNotRun(
+                f"Two reports would go to {file or 'standard output'}. Write FORMAT=FILE."
+            )
+        if file and (file.is_dir() or not file.parent.is_dir()):
+            raise CouldNotRun(f"Cannot write {file}. Name a file in a folder that exists.")
+        wanted[file] = name.lower()
+    return {None: "text"} | wanted

@@ -1,0 +1,62 @@
+"""The pack's config file, checked before a preview is spent on it."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from moorings_cli.exits import CouldNotRun
+from moorings_policy import waivers
+from moorings_policy.rules import RULES
+
+_LEVELS = ("advisory", "disabled", "mandatory")
+_MOST_BYTES = 10_000_000
+
+
+@dataclass(frozen=True)
+class PackConfig:
+    content: dict[str, Any] = field(default_factory=dict)
+    waivers_by_rule: dict[str, list[waivers.Waiver]] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, file: Path) -> "PackConfig":
+        if file.stat().st_size > _MOST_BYTES:
+            raise CouldNotRun(
+                f"{file} is over 10 MB, so it is not a pack's config. Check the path."
+            )
+        try:
+            content = json.loads(file.read_bytes(), object_pairs_hook=_without_repeats)
+            if not isinstance(content, dict):
+                raise waivers.BadConfig("It is not a JSON object. Key it by rule id.")
+            known = [*(rule.id for rule in RULES), waivers.REPORTER, "all"]
+            waivers.require_known(content, known, "It")
+            return cls(content, {rule: _waivers(rule, each) for rule, each in content.items()})
+        except waivers.BadConfig as error:
+            raise CouldNotRun(f"{file}: {error}") from error
+        except ValueError as error:
+            raise CouldNotRun(f"{file} is not JSON: {error}. Mend that.") from error
+
+
+def _waivers(rule: str, config: Any) -> list[waivers.Waiver]:
+    settings = config if isinstance(config, dict) else {"enforcementLevel": config}
+    if settings.get("enforcementLevel", "mandatory") not in _LEVELS:
+        raise waivers.BadConfig(
+            f"The level of {rule} is not one of {', '.join(_LEVELS)}. Choose one."
+        )
+    found = waivers.read(rule, settings)
+    if found and rule in ("all", waivers.REPORTER):
+        raise waivers.BadConfig(
+            f'"{rule}" takes no waivers. Put each under the rule that it waives.'
+        )
+    return found
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in merged:
+            raise waivers.BadConfig(
+                f'The key "{key}" stands twice, and one would be lost. Merge them.'
+            )
+        merged[key] = value
+    return merged

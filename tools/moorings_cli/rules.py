@@ -1,0 +1,22 @@
+"""`moorings rules`."""
+
+from typing import Annotated
+
+import typer
+
+
+def rules(
+    path: Annotated[bool, typer.Option("--path", help="Print a folder for --policy-pack.")] = False,
+) -> None:
+    """List the rules of the pack, and those that `check` adds."""
+    from moorings_cli.check.rules import GATE_RULES
+    from moorings_cli.pack_folder import pack_folder
+    from moorings_policy.rules import RULES
+
+    if path:
+        print(pack_folder())
+        return
+    for rule in RULES:
+        print(f"{rule.id:32} {rule.level:10} {rule.summary}")
+    for gate_rule in GATE_RULES:
+        print(f"{gate_rule.id:32} {'check':10} {gate_rule.summary}")
