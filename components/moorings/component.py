@@ -1,10 +1,12 @@
 """What every component shares: how its children are named, tagged and parented."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pulumi
+
+from moorings.adoption import Pins, pinned
 
 OWNER_TAG = "moorings-owner"
 """Lets a component find what it deployed before. Its value is `owner_of(name)`."""
@@ -21,6 +23,7 @@ class Scope:
     parent: pulumi.ComponentResource
     prefix: str
     common_tags: Mapping[str, pulumi.Input[str]]
+    pins: Pins = field(default_factory=dict)
 
     def name(self, part: str) -> str:
         """Part of the child's URN, so stored in users' state: it must never change."""
@@ -33,7 +36,17 @@ class Scope:
 
     def options(self, **options: Any) -> pulumi.ResourceOptions:
         """The caller's own options are not merged in: they would override each child's."""
-        return pulumi.ResourceOptions(parent=self.parent, **options)
+        transformations: list[pulumi.ResourceTransformation] = [self._pin] if self.pins else []
+        return pulumi.ResourceOptions(
+            parent=self.parent, transformations=transformations, **options
+        )
+
+    def pins_of(self, kind: str, name: str) -> Mapping[str, Any]:
+        return self.pins.get(f"{kind.rpartition(':')[2]} {name}", {})
+
+    def _pin(self, child: pulumi.ResourceTransformationArgs) -> pulumi.ResourceTransformationResult:
+        inputs = pinned(child.props, self.pins_of(child.type_, child.name), self.common_tags)
+        return pulumi.ResourceTransformationResult(inputs, child.opts)
 
     @property
     def lookup(self) -> pulumi.InvokeOptions:

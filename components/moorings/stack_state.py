@@ -8,6 +8,7 @@ from typing import Any
 import pulumi
 
 from moorings.errors import Refusal
+from moorings.properties import value_at
 
 StoredResource = dict[str, Any]
 
@@ -27,6 +28,6 @@ def children_of(component_type: str, name: str) -> list[StoredResource]:
             f"`{shlex.join(command)}` failed: {getattr(error, 'stderr', error)}\n"
             "Make that command work where the program runs."
         ) from error
-    resources = json.loads(exported)["deployment"].get("resources", [])
+    resources = value_at(json.loads(exported), ("deployment", "resources")) or []
     suffix = f"{component_type}::{name}"
     return [resource for resource in resources if resource.get("parent", "").endswith(suffix)]

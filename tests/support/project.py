@@ -1,6 +1,7 @@
 """A Pulumi project in a temporary folder, driven through the real engine in its own sandbox."""
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -171,7 +172,8 @@ class Project:
 
 def _diagnosis(output):
     """The engine's output without its progress lines and the stack's outputs."""
-    return output.rpartition("Diagnostics:")[2].partition("\nOutputs:")[0][-6000:]
+    said = re.search(r"^(Diagnostics|Policies):.*", output, re.M | re.S)
+    return re.sub(r"\nOutputs:.*?\n\n", "\n", said[0] if said else output, flags=re.S)[-6000:]
 
 
 def actions(calls, *of_interest):

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
+from moorings.properties import value_at
 from moorings_cli.exits import CouldNotRun
 
 CwdOption = Annotated[
@@ -28,7 +29,7 @@ class Engine:
     stack: str | None
 
     def attempt(
-        self, *arguments: str | Path, variables: Mapping[str, str] | None = None
+        self, *arguments: str | Path, variables: Mapping[str, str] | None = None, given: str = ""
     ) -> subprocess.CompletedProcess[str]:
         stack = ["--stack", self.stack] if self.stack else []
         try:
@@ -36,7 +37,7 @@ class Engine:
                 ["pulumi", "--non-interactive", "--color=never", *arguments, *stack],
                 cwd=self.cwd,
                 env={**os.environ, **(variables or {})},
-                stdin=subprocess.DEVNULL,
+                input=given,
                 capture_output=True,
                 encoding="utf-8",
             )
@@ -45,8 +46,8 @@ class Engine:
                 "pulumi is not on PATH. Install it, or use `moorings sandbox run -- moorings ...`."
             ) from error
 
-    def run(self, *arguments: str | Path) -> str:
-        result = self.attempt(*arguments)
+    def run(self, *arguments: str | Path, given: str = "") -> str:
+        result = self.attempt(*arguments, given=given)
         if result.returncode:
             raise failure_of(result)
         return result.stdout
@@ -78,7 +79,9 @@ class Engine:
 
     def stored_resources(self) -> list[dict[str, Any]]:
         """The stack's state. Its secrets stay encrypted."""
-        resources = json.loads(self.run("stack", "export"))["deployment"].get("resources") or []
+        resources = (
+            value_at(json.loads(self.run("stack", "export")), ("deployment", "resources")) or []
+        )
         return [resource for resource in resources if not resource.get("delete")]
 
 

@@ -7,6 +7,7 @@ import typer
 from moorings_cli import sandbox
 from moorings_cli.check.command import check
 from moorings_cli.exits import COULD_NOT_RUN, CouldNotRun
+from moorings_cli.migrate.command import migrate
 from moorings_cli.rules import rules
 from moorings_cli.status.command import status
 
@@ -17,6 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # Its tracebacks show local variables, and so secrets.
 )
 app.command()(check)
+app.command()(migrate)
 app.command()(rules)
 app.command()(status)
 app.add_typer(sandbox.app, name="sandbox")

@@ -6,6 +6,7 @@ import pulumi
 import pulumi_aws as aws
 
 from moorings import lifecycle
+from moorings.adoption import Adoptable
 
 
 def find_image(image_id: str, opts: pulumi.InvokeOptions | None) -> aws.ec2.GetAmiResult | None:
@@ -42,3 +43,16 @@ def user_data_problems(user_data: str, fix: str) -> Iterator[str]:
     size, limit = len(user_data.encode()), lifecycle.EC2_USER_DATA_LIMIT
     if size > limit:
         yield f"the user data would be {size:,} bytes, and EC2 takes {limit:,}. {fix}"
+
+
+def operating_system_problems(
+    settings: Adoptable, ami: object, opts: pulumi.InvokeOptions | None
+) -> Iterator[str]:
+    """A cutover must not put our boot data on whatever the adopted host happened to run."""
+    old = settings.adopted.host
+    image = find_image(str(ami), opts) if old and old.settings.get("ami") == ami else None
+    if image and not image.name.startswith("al2023-"):
+        yield (
+            f"the image {ami} is the adopted host's, and Moorings' boot data needs Amazon Linux "
+            "2023. Pin such an image along with the cutover."
+        )

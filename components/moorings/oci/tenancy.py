@@ -8,7 +8,8 @@ import pulumi
 import pulumi_oci as oci
 
 from moorings import lifecycle
-from moorings.arguments import Input, Tagged
+from moorings.adoption import Adoptable
+from moorings.arguments import Input
 from moorings.component import OWNER_TAG, Scope, owner_of
 from moorings.errors import Refusal
 
@@ -16,7 +17,7 @@ _MOST_TAGS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class InCompartment(Tagged):
+class InCompartment(Adoptable):
     tenancy_id: str
     """Plain, so that no lookup can turn unknown and rebuild a host."""
     compartment_id: Input[str]

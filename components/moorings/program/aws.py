@@ -131,7 +131,9 @@ def _read_gitlab(settings: StackSettings, cidr: str) -> GitLabSettings:
             "A gitlab setting is a secret, and would reach user data in clear. Put it in "
             "an SSM parameter, and name that in gitlab.gitlabRbSecrets."
         )
-    return settings.read_tagged("gitlab", GitLabSettings, {"trustedProxies": [cidr]})
+    # An adopted server's boot settings are all written out, so that a change to one shows.
+    defaults = {} if "adopted" in settings.raw("gitlab") else {"trustedProxies": [cidr]}
+    return settings.read_tagged("gitlab", GitLabSettings, defaults)
 
 
 def _read_runners(settings: StackSettings, gitlab: GitLabSettings | None) -> RunnerSettings:

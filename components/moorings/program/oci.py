@@ -67,9 +67,9 @@ class OciSystems:
         if self._operator:
             OkeOperator.preflight("oke-operator", self._operator)
             roles.append("operator")
-        missing = [role for role in roles if role not in self._network.subnet_ids]
-        if self._network.vcn_id and missing:
-            raise Refusal(f"oke.network.subnetIds lacks {', '.join(missing)}. Add each.")
+        subnets = self._network.subnet_ids or self._network.subnet_cidrs()
+        if missing := [role for role in roles if role not in subnets]:
+            raise Refusal(f"oke.network has no subnet for {', '.join(missing)}. Add each.")
 
     def deploy(self) -> dict[str, Any]:
         network = OkeNetwork("oke-network", self._network)

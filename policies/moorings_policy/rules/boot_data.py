@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from moorings import lifecycle
+from moorings import lifecycle, payloads
 from moorings.properties import covers, is_unknown, parse_path
-from moorings_policy import payloads
 from moorings_policy.model import Resource
 
 _OCI_METADATA = ("metadata", "extendedMetadata", "nodeMetadata")
@@ -63,7 +62,7 @@ def fits(resource: Resource) -> Iterator[str]:
         )
     else:
         limit, measured = lifecycle.EC2_USER_DATA_LIMIT, "before base64"
-        size = sum(map(len, payloads.user_data(resource)))
+        size = sum(map(len, _user_data(resource)))
     if size > limit:
         yield (
             f"The boot data is {size:,} bytes {measured}, and the cloud takes {limit:,}. "
@@ -91,6 +90,13 @@ def has_no_secrets(resource: Resource) -> Iterator[str]:
             )
 
 
+def _user_data(resource: Resource) -> Iterator[bytes]:
+    for path in lifecycle.of(resource.type).user_data:
+        text = resource.get(path)
+        if isinstance(text, str) and not is_unknown(text):
+            yield payloads.decoded(text)
+
+
 def _layers(resource: Resource) -> Iterator[bytes]:
-    for payload in payloads.user_data(resource):
+    for payload in _user_data(resource):
         yield from payloads.layers(payload)

@@ -44,7 +44,7 @@ def check(
     config = PackConfig.read(policy_pack_config) if policy_pack_config else PackConfig()
     passed = False
     try:
-        verdict = run_gate(Engine(cwd, stack), config, allow or [], save_plan)
+        verdict = _run_gate(Engine(cwd, stack), config, allow or [], save_plan)
         passed = verdict.exit_code == FINE
     finally:
         if save_plan and not passed:
@@ -62,8 +62,8 @@ def check(
     raise typer.Exit(verdict.exit_code)
 
 
-def run_gate(
-    engine: Engine, config: PackConfig, allowed: list[str], save_plan: Path | None = None
+def _run_gate(
+    engine: Engine, config: PackConfig, allowed: list[str], save_plan: Path | None
 ) -> Verdict:
     with ThreadPoolExecutor() as pool:
         cli = pool.submit(engine.version)

@@ -15,7 +15,7 @@ from moorings_cli.engine import Engine
 from moorings_cli.pack_folder import pack_folder
 
 _COLOUR = re.compile(r"<\{%.*?%\}>")
-_CONSEQUENCES = ("preview failed", "an unhandled error occurred: Program exited with non-zero exit")
+_CONSEQUENCES = ("preview failed", "an unhandled error occurred: program exited with non-zero exit")
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ def read_preview(code: int, stdout: str, stderr: str, events: Sequence[dict[str,
             Plan([]), policy_events, [plain(stderr) or "The engine's output cannot be read."]
         )
 
-    causes = [each for each in dict.fromkeys(errors) if not each.startswith(_CONSEQUENCES)]
+    causes = [each for each in dict.fromkeys(errors) if not each.lower().startswith(_CONSEQUENCES)]
     stopped_by_pack = any(each["enforcementLevel"] == "mandatory" for each in policy_events)
-    program_exited = any(each.startswith(_CONSEQUENCES[1]) for each in errors)
+    program_exited = any(each.lower().startswith(_CONSEQUENCES[1]) for each in errors)
     unexplained = code != 0 and (program_exited or not stopped_by_pack)
     if not causes and (unexplained or not plan.by_urn):
         return Preview(

@@ -50,7 +50,7 @@ def change_takes_effect(plan: Plan) -> Findings:
     for group in plan.of_type(lifecycle.SCALING_GROUP):
         if group.operation not in ("same", "update") or chooses_not_to_roll(group.inputs):
             continue
-        if _launch_changes(plan, group, templates) and not _starts_refresh(group):
+        if _launch_changes(plan, group, templates) and not starts_refresh(group):
             yield (
                 group,
                 "The launch template will change, and no rollout will start. Give the group "
@@ -77,7 +77,7 @@ def _launch_changes(plan: Plan, group: Change, templates: Mapping[Any, Change]) 
     )
 
 
-def _starts_refresh(group: Change) -> bool:
+def starts_refresh(group: Change) -> bool:
     triggers = group.declares("instanceRefresh.triggers")
     given = triggers if isinstance(triggers, list) else []
     # Triggers have Terraform's spelling, in which lists are singular.

@@ -15,7 +15,7 @@ Stored = Sequence[Mapping[str, Any]]
 
 
 def probes_for(engine: Engine, stored: Stored) -> list[Probe]:
-    probes: list[Probe] = [lambda: _unfinished(stored)]
+    probes: list[Probe] = [lambda: _from_state(stored)]
     if any(resource["type"].startswith("aws:") for resource in stored):
         probes += _aws_probes(stored)
     for network in stored:
@@ -24,11 +24,16 @@ def probes_for(engine: Engine, stored: Stored) -> list[Probe]:
     return probes
 
 
-def _unfinished(stored: Stored) -> Iterator[Observation]:
+def _from_state(stored: Stored) -> Iterator[Observation]:
     for resource in stored:
         if resource.get("pendingReplacement"):
             message = "An update deleted this and failed before replacing it. Run `pulumi up`."
             yield Observation(name_of(resource["urn"]), "failed", message)
+        if resource["type"].startswith("moorings:") and resource.get("outputs", {}).get(
+            "bootUnverified"
+        ):
+            message = "It was adopted, so its boot is unverified until the cutover."
+            yield Observation(name_of(resource["urn"]), "note", message)
 
 
 def _aws_probes(stored: Stored) -> Iterator[Probe]:

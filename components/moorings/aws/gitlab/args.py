@@ -4,14 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from moorings.arguments import Input, Tagged, cidr_problems
+from moorings.adoption import Adoptable
+from moorings.arguments import Input, cidr_problems
 from moorings.aws.gitlab.versions import OLDEST_SUPPORTED, Edition, Release, Version
 
 DEFAULT_VOLUME_SIZE = 100
+NEED_A_NEW_HOST = (
+    *("version", "edition", "ami", "domain", "ssh_domain", "registry_domain", "trusted_proxies"),
+    *("admin_ssh_keys", "gitlab_rb", "gitlab_rb_secrets", "volume_id", "snapshot_id"),
+    "root_volume_size",
+)
+"""The settings that an adopted host cannot follow."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class GitLabSettings(Tagged):
+class GitLabSettings(Adoptable):
     """Everything but the server's place in a network, so it can be checked before one exists."""
 
     version: str
@@ -45,6 +52,10 @@ class GitLabSettings(Tagged):
     allowed_cidrs: Sequence[Input[str]] = ()
     """Who may connect. Default: only members of the client security group. A change replaces
     nothing."""
+    host_security_group_ids: Sequence[Input[str]] = ()
+    """More groups for the host. Default: none. A change replaces nothing."""
+    load_balancer_security_group_ids: Sequence[Input[str]] = ()
+    """More groups for the load balancers. Default: none. A change replaces nothing."""
     trusted_proxies: Sequence[str] = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
     """Ranges that hold the load balancer, whose word on a client's address is believed. Default:
     the private ranges. A change replaces the host."""

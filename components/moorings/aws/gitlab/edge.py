@@ -52,7 +52,7 @@ class Edge:
             load_balancer_type=kind,
             internal=args.internal,
             subnets=args.load_balancer_subnet_ids,
-            security_groups=[self.firewall.id],
+            security_groups=[self.firewall.id, *args.load_balancer_security_group_ids],
             # Git can think for minutes before it sends a large pack.
             idle_timeout=600 if is_web else None,
             enable_cross_zone_load_balancing=None if is_web else True,
@@ -82,6 +82,9 @@ class Edge:
         scope, is_web = self._scope, balancer is self.web
         self.firewall.admit_cidrs(purpose, port, self._args.allowed_cidrs)
         self._host_firewall.admit(purpose, host_port, self.firewall)
+        if not is_web and "security_groups" in scope.pins_of("LoadBalancer", scope.name("ssh")):
+            # One that was built with no group can never have one. It keeps clients' addresses.
+            self._host_firewall.admit_cidrs(purpose, host_port, self._args.allowed_cidrs)
         group = self.target_groups[purpose] = aws.lb.TargetGroup(
             scope.name(purpose),
             name_prefix=f"{purpose}-",

@@ -10,9 +10,10 @@ import pulumi_aws as aws
 from moorings import stack_state
 from moorings.arguments import Input, settled
 from moorings.aws.gitlab import guards
-from moorings.aws.gitlab.args import DEFAULT_VOLUME_SIZE, GitLabSettings
+from moorings.aws.gitlab.args import DEFAULT_VOLUME_SIZE, NEED_A_NEW_HOST, GitLabSettings
 from moorings.aws.gitlab.boot import BootSettings, render_user_data
-from moorings.aws.gitlab.records import BLANK, Deployment
+from moorings.aws.gitlab.cutover import cutover_problems
+from moorings.aws.gitlab.records import ADOPTED, BLANK, Deployment
 from moorings.aws.gitlab.survey import Survey, Volume
 from moorings.aws.launching import launch_problems, user_data_problems
 from moorings.component import owner_of
@@ -43,6 +44,8 @@ class Plan:
     data: Data
     boot: BootSettings
     deployment: Deployment
+    cuts_over: bool
+    """This update replaces an adopted host."""
     snapshot_of: Deployment | None
     """What the volume holds now, if it needs a snapshot before the new host has it."""
 
@@ -50,6 +53,7 @@ class Plan:
 @explaining_lookups()
 def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | None) -> Plan:
     refuse_any(name, settings.problems())
+    settings.require_unchanged(name, NEED_A_NEW_HOST)
     survey = Survey(owner_of(name), opts)
     volumes = survey.own_volumes()
     data = _choose_data(name, settings, survey, volumes)
@@ -73,6 +77,8 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
     digest = sha256(f"{ami} {user_data}".encode()).hexdigest()[:12]
     if None in (ami, gitlab_rb, secrets):
         digest = "unknown"  # Only in a preview, where the engine also expects a new host.
+    if settings.old_host:
+        digest = ADOPTED
 
     live = guards.live_volume(volumes)
     last_host = live.deployment.host if live and live.deployment else 0
@@ -85,7 +91,10 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
         key = settled(settings.kms_key_arn, "the key's ARN")
         problems += guards.volume_problems(settings, key, data.found, data.source is not None)
         problems += guards.upgrade_problems(settings.release, data.found)
-    launches = not (same_host and data.found and data.found.attached)
+    launches = not settings.old_host and not (same_host and data.found and data.found.attached)
+    cuts_over = launches and settings.adopted.host is not None and last_host <= 1
+    if cuts_over:
+        problems += cutover_problems(settings, stack_state.children_of(COMPONENT_TYPE, name), opts)
     if ami and launches:
         problems += launch_problems(ami, [settings.instance_type], opts)
     refuse_any(name, problems)
@@ -100,6 +109,7 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
         data=data,
         boot=boot,
         deployment=deployment,
+        cuts_over=cuts_over,
         snapshot_of=before if keeps_snapshot else None,
     )
 
@@ -135,8 +145,9 @@ def _choose_data(
     if settings.volume_id is not None:
         volume_id = _known(name, settings.volume_id, "the volume's id")
         found = next((each for each in volumes if each.id == volume_id), None)
-        source = found.source if found and found.id in _stored_ids(name) else None
-        found = found or _foreign_volume(name, volume_id, survey)
+        found = found or _foreign_volume(name, volume_id, survey, settings)
+        is_managed = (found.source or settings.adopted.host) and found.id in _stored_ids(name)
+        source = (found.source or ADOPTED) if is_managed else None
     else:
         source = _known(name, settings.snapshot_id or BLANK, "the snapshot's id")
         found = next((each for each in volumes if each.source == source), None)
@@ -158,11 +169,12 @@ def _choose_data(
     )
 
 
-def _foreign_volume(name: str, volume_id: str, survey: Survey) -> Volume:
+def _foreign_volume(name: str, volume_id: str, survey: Survey, settings: GitLabSettings) -> Volume:
     volume = survey.volume(volume_id)
     if volume is None:
         raise Refusal(f"{name}: there is no volume {volume_id} in this region. Check its id.")
-    if volume.attached:
+    adopted_with = settings.adopted.host.settings.get("volumeId") if settings.adopted.host else None
+    if volume.attached and volume_id != adopted_with:
         raise Refusal(f"{name}: {volume_id} belongs to another host. Stop that and detach it.")
     return volume
 

@@ -7,8 +7,10 @@ from moorings.aws.gitlab.versions import Release
 from moorings.errors import Refusal
 
 SOURCE_TAG = "moorings-source"
-"""On volumes that Moorings made: BLANK, or the snapshot that it restored."""
+"""On volumes that the stack manages: BLANK, ADOPTED, or the snapshot that it restored."""
 BLANK = "blank"
+ADOPTED = "adopted"
+"""Also the digest of a host whose boot data is not ours."""
 DEPLOYED_TAG = "moorings-deployed"
 """A `Deployment`. Snapshots carry the one that their volume had, and so know their version."""
 BEFORE_HOST_TAG = "moorings-before-host"

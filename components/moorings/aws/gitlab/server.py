@@ -12,6 +12,7 @@ from moorings.aws.gitlab import gitlab_rb
 from moorings.aws.gitlab.alarms import alarms
 from moorings.aws.gitlab.args import GitLabServerArgs, GitLabSettings
 from moorings.aws.gitlab.boot import METRIC_NAMESPACE, BootSettings, render_user_data
+from moorings.aws.gitlab.cutover import announce_cutover, old_user_data
 from moorings.aws.gitlab.edge import Edge
 from moorings.aws.gitlab.plan import COMPONENT_TYPE, check_placement, make_plan
 from moorings.aws.gitlab.storage import Storage
@@ -29,9 +30,11 @@ class GitLabServer(pulumi.ComponentResource):
         self, name: str, args: GitLabServerArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__(COMPONENT_TYPE, name, None, opts)
-        scope = Scope(self, name, args.tags)
+        scope = Scope(self, name, args.tags, args.pins)
         plan = make_plan(name, args, scope.lookup)
         check_placement(name, args, plan, args.subnet_id, scope.lookup)
+        if plan.cuts_over:
+            announce_cutover(self, args, scope.lookup)
         account = Account.current(scope.lookup)
 
         self.storage = Storage(scope, args, plan, account)
@@ -42,7 +45,7 @@ class GitLabServer(pulumi.ComponentResource):
         self.interface = aws.ec2.NetworkInterface(
             scope.name("host"),
             subnet_id=args.subnet_id,
-            security_groups=[self.firewall.id, self.edge.clients.id],
+            security_groups=[self.firewall.id, self.edge.clients.id, *args.host_security_group_ids],
             tags=scope.tags("host", {OWNER_TAG: owner_of(name)}),
             opts=scope.options(),
         )
@@ -63,7 +66,9 @@ class GitLabServer(pulumi.ComponentResource):
                 "kms_key_id": args.kms_key_arn,
                 "tags": scope.tags("root"),
             },
-            user_data=_user_data(plan.boot, args, self.volume_id),
+            user_data=old_user_data(args.old_host, scope.lookup)
+            if args.old_host
+            else _user_data(plan.boot, args, self.volume_id),
             user_data_replace_on_change=True,
             tags=scope.tags("host"),
             opts=scope.options(
@@ -83,6 +88,7 @@ class GitLabServer(pulumi.ComponentResource):
             "url": self.url,
             "sshHost": args.git_domain,
             "release": str(args.release),
+            "bootUnverified": args.old_host is not None,
             "instanceId": self.instance_id,
             "volumeId": self.volume_id,
             "interfaceId": self.interface.id,

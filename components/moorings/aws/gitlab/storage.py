@@ -75,7 +75,7 @@ class Storage:
             type="gp3",
             encrypted=True,
             kms_key_id=key,
-            snapshot_id=None if source == records.BLANK else source,
+            snapshot_id=None if source in (records.BLANK, records.ADOPTED) else source,
             tags=self._scope.tags(part, {OWNER_TAG: self._owner, records.SOURCE_TAG: source}),
             opts=self._scope.options(
                 protect=True,

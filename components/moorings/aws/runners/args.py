@@ -3,16 +3,50 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from moorings.arguments import Input, Tagged
+from moorings.adoption import Adoptable
+from moorings.arguments import Input
 from moorings.aws.rolling.args import Spot
 from moorings.aws.runners.boot import DEFAULT_PLUGIN_VERSION
 from moorings.aws.runners.options import DockerOptions, IdlePolicy
 
-_RETENTIONS = (1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 3653)
+NEED_A_NEW_HOST = (
+    *("version", "plugin_version", "gitlab_url", "token", "token_parameter", "ami"),
+    *("manager_instance_type", "max_drain_minutes", "max_workers", "jobs_per_worker"),
+    *("max_uses_per_worker", "idle_policies", "docker", "worker_ami", "worker_instance_types"),
+    *("spot", "worker_volume_size", "cache_bucket", "ca_certificate", "manager_snippets"),
+    *("worker_snippets", "manager_policy_arns", "worker_policy_arns"),
+)
+"""The settings that an adopted manager and its workers cannot follow."""
+
+_RETENTIONS = (
+    0,
+    1,
+    3,
+    5,
+    7,
+    14,
+    30,
+    60,
+    90,
+    120,
+    150,
+    180,
+    365,
+    400,
+    545,
+    731,
+    1096,
+    1827,
+    2192,
+    2557,
+    2922,
+    3288,
+    3653,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunnerSettings(Tagged):
+class RunnerSettings(Adoptable):
     """Everything but the fleet's place in a network, so it can be checked before one exists.
 
     A change that rolls the manager lets its jobs finish first. None replaces a busy worker.
@@ -60,7 +94,7 @@ class RunnerSettings(Tagged):
     cache_expiry_days: int = 14
     """For the fleet's own bucket. Default: 14. A change replaces nothing."""
     log_retention_days: int = 30
-    """Default: 30. A change replaces nothing."""
+    """Default: 30. 0 keeps them for ever. A change replaces nothing."""
     ca_certificate: str | None = None
     """A private CA, as PEM. Default: none. A change rolls the manager, and reaches new workers."""
     manager_snippets: Sequence[str] = ()

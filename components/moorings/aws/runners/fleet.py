@@ -1,19 +1,26 @@
 """The runner fleet. A runner's identity is its token, so nothing here ever calls GitLab."""
 
+from dataclasses import replace
 from typing import Any
 
 import pulumi
 import pulumi_aws as aws
 
+from moorings.adoption import OldHost, what_stops_running
 from moorings.arguments import Input, settled
 from moorings.aws.firewall import Firewall
-from moorings.aws.launching import launch_problems, user_data_problems
+from moorings.aws.launching import launch_problems, operating_system_problems, user_data_problems
 from moorings.aws.roles import Account, HostRole
 from moorings.aws.rolling.args import RollingGroupArgs
 from moorings.aws.rolling.group import RollingGroup
 from moorings.aws.rolling.rollout import AutomaticRollout, NoRollout
 from moorings.aws.runners import permissions
-from moorings.aws.runners.args import RunnerFleetArgs, RunnerSettings, token_problems
+from moorings.aws.runners.args import (
+    NEED_A_NEW_HOST,
+    RunnerFleetArgs,
+    RunnerSettings,
+    token_problems,
+)
 from moorings.aws.runners.boot import ManagerBoot, render_manager, render_worker
 from moorings.aws.runners.cache import cache_bucket
 from moorings.component import Scope
@@ -34,9 +41,11 @@ class RunnerFleet(pulumi.ComponentResource):
         self, name: str, args: RunnerFleetArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__("moorings:aws:RunnerFleet", name, None, opts)
-        self._scope = scope = Scope(self, name, args.tags)
+        self._scope = scope = Scope(self, name, args.tags, args.pins)
         self._args = args
         self.preflight(name, args, scope.lookup)
+        if args.cutover and args.adopted.host:
+            _announce_cutover(self, args.adopted.host, scope.lookup)
         account = Account.current(scope.lookup)
 
         self.token_parameter: aws.ssm.Parameter | None = None
@@ -78,6 +87,7 @@ class RunnerFleet(pulumi.ComponentResource):
             "workerGroup": self.workers.group_name,
             "cacheBucket": bucket,
             "logGroup": self.log_group.name,
+            "bootUnverified": args.old_host is not None,
         }
         self.register_outputs(self.outputs)
 
@@ -88,6 +98,7 @@ class RunnerFleet(pulumi.ComponentResource):
     ) -> None:
         """Raise what the constructor would refuse, and register nothing."""
         refuse_any(name, settings.problems())
+        settings.require_unchanged(name, NEED_A_NEW_HOST)
         url = settled(settings.gitlab_url, "GitLab's URL") or "https://gitlab.example.com"
         region = aws.get_region(opts=opts).region
         known = {**_SOME_NAMES, "gitlab_url": url, "token_version": 100}
@@ -102,6 +113,8 @@ class RunnerFleet(pulumi.ComponentResource):
         ):
             if ami := settled(image, "the image"):
                 problems += launch_problems(ami, types, opts)
+        if settings.cutover:
+            problems += operating_system_problems(settings, settings.ami, opts)
         refuse_any(name, dict.fromkeys(problems))
         if settings.token_parameter is not None:
             _version_of(name, settings.token_parameter, opts)
@@ -156,8 +169,19 @@ class RunnerFleet(pulumi.ComponentResource):
             suspended_processes=["AZRebalance"],
             tags=self._args.tags,
         )
+        if self._args.old_host:
+            # Its group is pinned to the old template, and its host answers no hook of ours.
+            args = replace(args, rollout=NoRollout(), drain_timeout_seconds=None)
         options = self._scope.options(depends_on=list(self.manager_role.policies))
         return RollingGroup(self._scope.name("manager"), args, options)
+
+
+def _announce_cutover(fleet: pulumi.Resource, old: OldHost, opts: pulumi.InvokeOptions) -> None:
+    """The old manager's id is that of its launch template."""
+    running = aws.ec2.get_instances(instance_tags={"aws:ec2launchtemplate:id": old.id}, opts=opts)
+    if running.ids:
+        template = aws.ec2.get_launch_template(id=old.id, opts=opts)
+        pulumi.log.warn(what_stops_running(template.user_data or ""), fleet)
 
 
 def _worker_group(settings: RunnerSettings, **placement: Any) -> RollingGroupArgs:

@@ -4,6 +4,7 @@ import pulumi
 import pulumi_oci as oci
 
 from moorings import lifecycle
+from moorings.adoption import what_stops_running
 from moorings.component import Scope
 from moorings.errors import refuse_any
 from moorings.oci.cluster import guards
@@ -20,7 +21,7 @@ class OkeCluster(pulumi.ComponentResource):
         self, name: str, args: OkeClusterArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__("moorings:oci:OkeCluster", name, None, opts)
-        self._scope = scope = Scope(self, name, args.tags)
+        self._scope = scope = Scope(self, name, args.tags, args.pins)
         self._args = args
         missing = [role for role in args.roles if role not in args.subnet_ids]
         refuse_any(name, (f"there is no subnet for the role {role}. Give one." for role in missing))
@@ -50,17 +51,22 @@ class OkeCluster(pulumi.ComponentResource):
             **tagged(scope, args),
             opts=scope.options(protect=True),
         )
-        self.pools = {key: self._pool(key, pool) for key, pool in args.pools.items()}
+        self.pools = {key: self._pool(key, pool, running) for key, pool in args.pools.items()}
         for key, pool in args.pools.items():
             if key in running.pools and not self._cycles(pool):
-                self._warn_of_old_nodes(key, guards.node_changes(pool, running.pools[key]))
+                self._warn_of_old_nodes(key, running.node_changes(key, pool))
+
+        for key in running.pools.keys() & args.pools.keys() if args.cutover else ():
+            if "cloud-init" in running.node_changes(key, args.pools[key]):
+                old_script = (running.pools[key].node_metadata or {}).get("user_data", "")
+                pulumi.log.warn(what_stops_running(old_script), self.pools[key])
 
         self.cluster_id = self.cluster.id
         self.outputs = {
             "clusterId": self.cluster_id,
             "poolIds": {key: pool.id for key, pool in self.pools.items()},
         }
-        self.register_outputs(self.outputs)
+        self.register_outputs({**self.outputs, "bootUnverified": args.old_host is not None})
 
     @staticmethod
     def preflight(
@@ -81,12 +87,14 @@ class OkeCluster(pulumi.ComponentResource):
                 self,
             )
 
-    def _pool(self, key: str, pool: NodePool) -> oci.containerengine.NodePool:
+    def _pool(
+        self, key: str, pool: NodePool, running: guards.Running
+    ) -> oci.containerengine.NodePool:
         scope, args = self._scope, self._args
         is_native = args.cni == "vcn-native"
         domains = availability_domains(args.tenancy_id, pool.availability_domains, scope.lookup)
-        # The provider cannot empty a list of labels, so the pool's own is always there.
-        labels = {**pool.labels, _POOL_LABEL: key}
+        # The provider cannot empty a list of labels, so one of ours stands in for none.
+        labels = pool.labels or {_POOL_LABEL: key}
         scaled_elsewhere = lifecycle.of(lifecycle.OKE_NODE_POOL).foreign if pool.autoscaled else ()
         return oci.containerengine.NodePool(
             scope.name(f"pool-{key}"),
@@ -102,7 +110,9 @@ class OkeCluster(pulumi.ComponentResource):
                 "image_id": pool.image_id,
                 "boot_volume_size_in_gbs": str(pool.boot_volume_gb),
             },
-            node_metadata=guards.node_metadata(pool),
+            node_metadata=pulumi.Output.secret(running.pools[key].node_metadata or {})
+            if running.holds(key)
+            else guards.node_metadata(pool),
             ssh_public_key=pool.ssh_key,
             initial_node_labels=[
                 {"key": label, "value": labels[label]} for label in sorted(labels)

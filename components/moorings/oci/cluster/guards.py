@@ -2,13 +2,14 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import pulumi
 import pulumi_oci as oci
 
+from moorings.adoption import needs_cutover
 from moorings.arguments import cidr_problems, settled
 from moorings.errors import explaining_lookups, refuse_any
 from moorings.oci.cluster import versions
@@ -27,6 +28,18 @@ def node_metadata(pool: NodePool) -> dict[str, str]:
 class Running:
     cluster: Any
     pools: dict[str, Any]
+    adopted_pools: Collection[str] = ()
+    """These keep the node metadata that they came with, until the cutover."""
+
+    def holds(self, key: str) -> bool:
+        return key in self.pools and key in self.adopted_pools
+
+    def node_changes(self, key: str, pool: NodePool) -> list[str]:
+        """What differs that only a new node would get."""
+        changes = (
+            _node_changes(pool, self.pools[key]) if key in self.pools else ["version", "image"]
+        )
+        return [each for each in changes if not (each == "cloud-init" and self.holds(key))]
 
 
 @explaining_lookups()
@@ -35,17 +48,16 @@ def check(name: str, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | 
     running = _look_up(name, settings, opts)
     problems = list(_cluster_problems(settings, running)) if running.cluster else []
     for key, pool in settings.pools.items():
+        if pool.cloud_init and running.holds(key):
+            raise needs_cutover(name, [f"the cloud-init of the pool {key}"])
         availability_domains(settings.tenancy_id, pool.availability_domains, opts)
-        if {"version", "image"} & set(node_changes(pool, running.pools.get(key))):
+        if {"version", "image"} & set(running.node_changes(key, pool)):
             problems += _image_problems(key, pool, opts)
     refuse_any(name, problems)
     return running
 
 
-def node_changes(pool: NodePool, live: Any) -> list[str]:
-    """What differs that only a new node would get. For a new pool, everything."""
-    if live is None:
-        return ["version", "image"]
+def _node_changes(pool: NodePool, live: Any) -> list[str]:
     source, shape = live.node_source_details[0], live.node_shape_configs[0]
     same = {
         "version": pool.version == live.kubernetes_version,
@@ -67,16 +79,22 @@ def _look_up(name: str, settings: OkeClusterSettings, opts: pulumi.InvokeOptions
     clusters = (
         oci.containerengine.get_clusters(compartment_id=compartment, opts=opts).clusters or []
     )
-    cluster = next(
-        (each for each in clusters if is_ours(name, each) and each.state not in _GONE), None
-    )
+    adopted_id = settings.adopted.host.id if settings.adopted.host else None
+    ours = (each for each in clusters if is_ours(name, each) or each.id == adopted_id)
+    cluster = next((each for each in ours if each.state not in _GONE), None)
     if cluster is None:
         return Running(None, {})
     pools = oci.containerengine.get_node_pools(
         compartment_id=compartment, cluster_id=cluster.id, opts=opts
     )
+    # The list leaves out each pool's metadata.
+    live = {
+        each.name: oci.containerengine.get_node_pool(node_pool_id=each.id, opts=opts)
+        for each in pools.node_pools or []
+        if each.state not in _GONE
+    }
     return Running(
-        cluster, {each.name: each for each in pools.node_pools or [] if each.state not in _GONE}
+        cluster, live, settings.old_host.settings.get("pools", []) if settings.old_host else []
     )
 
 
@@ -110,7 +128,13 @@ def _cluster_problems(settings: OkeClusterSettings, running: Running) -> Iterato
         yield "an enhanced cluster cannot become a basic one. Keep it enhanced."
     ranges = cluster.options[0].kubernetes_network_configs[0]
     fixed = {
-        "CNI": (cluster.cluster_pod_network_options[0].cni_type, settings.cni_type),
+        "CNI": (
+            next(
+                (each.cni_type for each in cluster.cluster_pod_network_options or []),
+                "FLANNEL_OVERLAY",
+            ),
+            settings.cni_type,
+        ),
         "services' range": (ranges.services_cidr, settings.services_cidr),
         "pods' range": (
             ranges.pods_cidr,

@@ -18,7 +18,7 @@ class OkeBastion(pulumi.ComponentResource):
         self, name: str, args: OkeBastionArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__("moorings:oci:OkeBastion", name, None, opts)
-        scope = Scope(self, name, args.tags)
+        scope = Scope(self, name, args.tags, args.pins)
         refuse_any(name, cidr_problems(args.allowed_cidrs))
         self.host = declare_instance(scope, args, checked_domain(name, args, scope.lookup))
         self.rules = [
@@ -30,7 +30,7 @@ class OkeBastion(pulumi.ComponentResource):
             for cidr in dict.fromkeys(args.allowed_cidrs)
         ]
         self.outputs = {"bastionId": self.host.id, "bastionIp": self.host.public_ip}
-        self.register_outputs(self.outputs)
+        self.register_outputs({**self.outputs, "bootUnverified": args.old_host is not None})
 
     @staticmethod
     def preflight(

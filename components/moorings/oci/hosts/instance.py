@@ -6,17 +6,22 @@ import pulumi
 import pulumi_oci as oci
 
 from moorings import lifecycle
+from moorings.adoption import what_stops_running
+from moorings.arguments import settled
 from moorings.component import Scope
-from moorings.errors import explaining_lookups, refuse_any
+from moorings.errors import Refusal, explaining_lookups, refuse_any
 from moorings.oci.hosts import boot
 from moorings.oci.hosts.args import HostSettings, OkeBastionArgs, OkeOperatorArgs
 from moorings.oci.tenancy import availability_domains, placed, tagged
+
+_NEED_A_NEW_HOST = ("image_id", "ssh_keys", "snippets", "availability_domain", "helm_version")
 
 
 @explaining_lookups()
 def checked_domain(name: str, settings: HostSettings, opts: pulumi.InvokeOptions | None) -> str:
     """Refuse bad settings, and give the availability domain's full name."""
     refuse_any(name, boot.problems(settings))
+    settings.require_unchanged(name, [each for each in _NEED_A_NEW_HOST if hasattr(settings, each)])
     return availability_domains(settings.tenancy_id, [settings.availability_domain], opts)[0]
 
 
@@ -46,7 +51,7 @@ def declare_instance(
             "freeform_tags": tagged(scope, args)["freeform_tags"],
         },
         instance_options={"are_legacy_imds_endpoints_disabled": True},
-        metadata=boot.metadata(args),
+        metadata=_metadata(scope, args),
         extended_metadata=facts,
         **placed(scope, args, "host"),
         opts=scope.options(
@@ -56,3 +61,25 @@ def declare_instance(
             delete_before_replace=True,
         ),
     )
+
+
+@explaining_lookups()
+def _metadata(scope: Scope, args: HostSettings) -> pulumi.Input[Mapping[str, str]]:
+    old = args.adopted.host
+    compartment = settled(args.compartment_id, "the compartment's id")
+    if old is None or compartment is None:
+        return boot.metadata(args)
+    found = oci.core.get_instances(compartment_id=compartment, opts=scope.lookup).instances
+    live = next(
+        (each for each in found if each.id == old.id and "TERMINAT" not in each.state), None
+    )
+    if args.cutover:
+        if live:
+            pulumi.log.warn(what_stops_running(live.metadata.get("user_data", "")), scope.parent)
+        return boot.metadata(args)
+    if live is None:
+        raise Refusal(
+            f"{scope.prefix}: the adopted host is gone. Set cutover to true for a new one."
+        )
+    # The exact strings: the same text, compressed again, would replace the host.
+    return pulumi.Output.secret(live.metadata)

@@ -24,7 +24,7 @@ class OkeOperator(pulumi.ComponentResource):
         self, name: str, args: OkeOperatorArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__("moorings:oci:OkeOperator", name, None, opts)
-        scope = Scope(self, name, args.tags)
+        scope = Scope(self, name, args.tags, args.pins)
         domain = checked_domain(name, args, scope.lookup)
         self.host = declare_instance(scope, args, domain, {"cluster_id": args.cluster_id})
 
@@ -53,7 +53,7 @@ class OkeOperator(pulumi.ComponentResource):
             opts=scope.options(provider=home),
         )
         self.outputs = {"operatorId": self.host.id, "operatorIp": self.host.private_ip}
-        self.register_outputs(self.outputs)
+        self.register_outputs({**self.outputs, "bootUnverified": args.old_host is not None})
 
     @staticmethod
     def preflight(

@@ -13,6 +13,11 @@ from moorings.oci.tenancy import InCompartment
 class OkeNetworkArgs(InCompartment):
     cidr: str = "10.0.0.0/16"
     """The VCN's range, from /16 to /20. Default: 10.0.0.0/16. A change is refused."""
+    subnet_ranges: Mapping[Role, str] = field(default_factory=dict)
+    """Subnets for just these roles. Default: one for each role, carved from the range."""
+    controller_lists: Sequence[Role] = ("workers", "int_lb", "pub_lb")
+    """The roles whose subnets have a list of their own, for the controller to edit. The rest share
+    the default list. Default: workers and both load balancers."""
     vcn_id: Input[str] | None = None
     """An existing VCN, in which only security groups are made. Default: a new one."""
     subnet_ids: Mapping[Role, Input[str]] = field(default_factory=dict)
@@ -31,6 +36,8 @@ class OkeNetworkArgs(InCompartment):
 
     def subnet_cidrs(self) -> dict[Role, str]:
         """The last quarter of the range stays free."""
+        if self.subnet_ranges:
+            return dict(self.subnet_ranges)
         small, workers, pods, _ = IPv4Network(self.cidr).subnets(prefixlen_diff=2)
         hosts, _, internal, public, *_ = small.subnets(new_prefix=24)
         bastion, operator, control_plane, *_ = hosts.subnets(new_prefix=29)
@@ -39,9 +46,13 @@ class OkeNetworkArgs(InCompartment):
 
     def problems(self) -> Iterator[str]:
         yield from self.tag_problems()
-        yield from cidr_problems([self.cidr, *self.api_cidrs])
+        yield from cidr_problems([self.cidr, *self.subnet_ranges.values(), *self.api_cidrs])
         is_new = self.vcn_id is None
-        if is_new and self.cidr.rpartition("/")[2] not in map(str, range(16, 21)):
+        if (
+            is_new
+            and not self.subnet_ranges
+            and self.cidr.rpartition("/")[2] not in map(str, range(16, 21))
+        ):
             yield f"the range {self.cidr} has the wrong size. Use one from /16 to /20."
         if is_new == bool(self.subnet_ids):
             yield "an existing VCN's id and its subnets' ids go together. Give both, or neither."

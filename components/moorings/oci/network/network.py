@@ -24,7 +24,7 @@ class OkeNetwork(pulumi.ComponentResource):
         self, name: str, args: OkeNetworkArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
         super().__init__("moorings:oci:OkeNetwork", name, None, opts)
-        scope = Scope(self, name, args.tags)
+        scope = Scope(self, name, args.tags, args.pins)
         self.preflight(name, args, scope.lookup)
         services = next(
             each

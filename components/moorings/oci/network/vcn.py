@@ -11,7 +11,6 @@ from moorings.oci.network.args import OkeNetworkArgs
 from moorings.oci.network.rules import ANYWHERE, Role
 from moorings.oci.tenancy import placed
 
-_EDITED_BY_CONTROLLER = ("workers", "int_lb", "pub_lb")
 # The control plane's is here so that its endpoint can turn public: the flag replaces a subnet.
 _MAY_HAVE_PUBLIC_ADDRESSES = ("bastion", "pub_lb", "cp")
 
@@ -45,7 +44,7 @@ class Vcn:
                 **placed(scope, args, role),
                 opts=self._frozen(),
             )
-            for role in _EDITED_BY_CONTROLLER
+            for role in args.controller_lists
         }
         public, private = self._route_tables(services)
         routed_publicly = ("bastion", "pub_lb", *(["cp"] if args.public_endpoint else []))

@@ -7,10 +7,6 @@ from base64 import b64decode
 from collections import deque
 from collections.abc import Iterator
 
-from moorings import lifecycle
-from moorings.properties import is_unknown
-from moorings_policy.model import Resource
-
 GZIP_MAGIC = b"\x1f\x8b\x08"
 
 # Fifty times what any cloud takes, and a bound on what a compression bomb can cost.
@@ -18,16 +14,12 @@ _MOST_BYTES = 2_000_000
 _BASE64_RUN = re.compile(rb"[A-Za-z0-9+/]{24,}(?:\r?\n[ \t]*[A-Za-z0-9+/]{2,}(?=[=\r\n]|\Z))*")
 
 
-def user_data(resource: Resource) -> Iterator[bytes]:
-    """Each known piece of user data, as the host would receive it."""
-    for path in lifecycle.of(resource.type).user_data:
-        text = resource.get(path)
-        if isinstance(text, str) and text and not is_unknown(text):
-            try:
-                # Even where the input is for plain text, providers pass base64 on as it is.
-                yield b64decode(re.sub(r"[\r\n]", "", text), validate=True)
-            except ValueError:
-                yield text.encode(errors="replace")
+def decoded(text: str) -> bytes:
+    """As a host receives it. Providers pass base64 on even where an input is for plain text."""
+    try:
+        return b64decode(re.sub(r"[\r\n]", "", text), validate=True)
+    except ValueError:
+        return text.encode(errors="replace")
 
 
 def layers(payload: bytes) -> Iterator[bytes]:

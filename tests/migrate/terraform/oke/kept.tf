@@ -1,0 +1,6 @@
+# What stays in Terraform.
+terraform {
+  required_providers {
+    oci = { source = "registry.terraform.io/hashicorp/oci" }
+  }
+}

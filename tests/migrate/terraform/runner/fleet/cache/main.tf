@@ -1,0 +1,26 @@
+terraform {
+  required_providers {
+    aws = { source = "registry.terraform.io/hashicorp/aws" }
+  }
+}
+
+resource "aws_s3_bucket" "cache" {
+  bucket = "ci-cache"
+}
+
+resource "aws_s3_bucket_lifecycle_configuration" "cache" {
+  bucket = aws_s3_bucket.cache.id
+
+  rule {
+    id     = "clear"
+    status = "Enabled"
+
+    filter {
+      prefix = "runner/"
+    }
+
+    expiration {
+      days = 3
+    }
+  }
+}

@@ -1,0 +1,175 @@
+"""Terraform builds each system in the sandbox, and Moorings takes it over."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import ec2, scaling
+from support.oci import Oci
+from support.project import IMAGE, PACK, ROOT, SANDBOX_SETTINGS, actions
+
+pytestmark = pytest.mark.engine
+
+DISTURBING = (
+    *("StopInstances", "RebootInstances", "TerminateInstances", "RunInstances", "DetachVolume"),
+    *("StartInstanceRefresh", "DeregisterTargets", "DELETE instances", "POST instances"),
+    "PUT securityLists",
+)
+
+
+class Terraform:
+    def __init__(self, project, system):
+        self.project = project
+        self.folder = project.directory / "terraform"
+        self.state = project.directory / "before.tfstate"
+        shutil.copytree(Path(__file__).parent / "terraform" / system, self.folder)
+        self.run("init")
+        self.run("apply", "-auto-approve")
+        shutil.copy(self.folder / "terraform.tfstate", self.state)
+
+    def run(self, command, *arguments):
+        return self.project.run("tofu", command, *arguments, cwd=self.folder).stdout
+
+    def migrate(self, answers, check=True):
+        options = [f"--set={name}={value}" for name, value in answers.items()]
+        with self.project.mutations() as calls:
+            result = self.project.moorings(
+                "migrate", self.state, "--stack=sandbox", "--json", "--yes", *options, check=False
+            )
+        assert not check or result.returncode == 0, result.stderr
+        assert calls == []
+        assert "CANARY" not in result.output + self.project.settings_file.read_text()
+        return result
+
+    def take_over(self, answers):
+        """Migrate, release and update, and check that nothing was disturbed."""
+        project = self.project
+        plan = json.loads(self.migrate(answers).stdout)["resources"]
+        imported = {
+            each["urn"]: each["id"]
+            for each in project.stored()
+            if each.get("id") and ":providers:" not in each["type"]
+        }
+        assert len(imported) == sum(each["verdict"] == "adopt" for each in plan)
+
+        (self.folder / "released.tf").rename(self.folder / "released.tf.off")
+        shutil.copy(project.directory / "release-sandbox/removed.tf", self.folder)
+        with project.mutations() as calls:
+            assert "0 added, 0 changed, 0 destroyed" in self.run("apply", "-auto-approve")
+        assert calls == []
+        assert not (self.folder / "provisioner-fired").exists()
+        staying = {each["address"] for each in plan if not each["released"]}
+        assert set(self.run("state", "list").splitlines()) == staying
+
+        with project.mutations() as calls:
+            project.up("--policy-pack", PACK)
+        assert actions(calls, *DISTURBING) == []
+        assert (
+            imported.items() <= {each["urn"]: each.get("id") for each in project.stored()}.items()
+        )
+        assert project.planned() == {}
+        code, said = scaling.status(project)
+        assert code == 0
+        assert "its boot is unverified" in said
+
+
+@pytest.fixture
+def empty(program):
+    return program(
+        (ROOT / "__main__.py").read_text(), {"encryptionsalt": SANDBOX_SETTINGS["encryptionsalt"]}
+    )
+
+
+def test_gitlab_is_adopted_refuses_a_bump_cuts_over_and_upgrades_on_the_same_volume(empty):
+    terraform = Terraform(empty, "gitlab")
+    assert "--set gitlab.version=" in terraform.migrate({}, check=False).stderr
+    answers = {"gitlab.version": "18.11.7", "gitlab.edition": "ce"}
+    terraform.migrate(answers)
+    with empty.edited({"gitlab.cutover": True, "gitlab.ami": IMAGE}):
+        assert "Run one `pulumi up` without it first" in empty.refusal("preview")
+
+    written = empty.settings_file.read_bytes()
+    terraform.take_over(answers)
+    assert empty.settings_file.read_bytes() == written, "a second run changed the settings"
+    old = empty.outputs()["gitlab"]
+    assert ec2.tags_of(ec2.instance(empty, old["instanceId"]))["cost.centre"] == "42"
+
+    with empty.edited({"gitlab.version": "18.11.11"}):
+        assert "a change to version would do nothing" in empty.refusal()
+    empty.set({"gitlab.cutover": True})
+    assert "needs Amazon Linux 2023" in empty.refusal()
+
+    empty.set({"gitlab.ami": IMAGE})
+    with empty.mutations() as calls:
+        said = empty.up("--policy-pack", PACK).output
+    assert "units: clamscan.timer" in said
+    assert "CANARY" not in said
+    assert actions(
+        calls, "StopInstances", "DetachVolume", "CreateSnapshot", "AttachVolume", "CreateVolume"
+    ) == [*("StopInstances", "DetachVolume", "CreateSnapshot", "AttachVolume")]
+
+    empty.set({"gitlab.version": "18.11.11"})
+    empty.up()
+    new = empty.outputs()["gitlab"]
+    assert ec2.attached_to(empty, old["volumeId"]) == [new["instanceId"]]
+    assert "gitlab-ce:18.11.11-ce.0" in ec2.user_data(empty, new["instanceId"])
+    assert "MAY_FORMAT=no" in ec2.user_data(empty, new["instanceId"])
+    assert empty.planned() == {}
+
+
+def test_the_runner_keeps_its_live_token_and_there_is_a_way_back(empty):
+    terraform = Terraform(empty, "runner")
+    ssm, live = empty.aws("ssm"), "glrt-live-0123456789abcdefghij"
+    ssm.put_parameter(Name="/ci/token", Value=live, Type="SecureString", Overwrite=True)
+    empty.aws("autoscaling").set_desired_capacity(
+        AutoScalingGroupName="ci-workers", DesiredCapacity=2
+    )
+    hosts = {name: scaling.hosts(empty, name) for name in ("ci-manager", "ci-workers")}
+
+    terraform.take_over({"runners.version": "18.11.2", "runners.gitlabUrl": "https://code.test"})
+    assert {name: scaling.hosts(empty, name) for name in hosts} == hosts
+    assert ssm.get_parameter(Name="/ci/token", WithDecryption=True)["Parameter"]["Value"] == live
+    with empty.edited({"runners.maxWorkers": 9}):
+        assert "a change to maxWorkers would do nothing" in empty.refusal("preview")
+
+    # The way back, as the manual gives it.
+    (terraform.folder / "removed.tf").unlink()
+    (terraform.folder / "released.tf.off").rename(terraform.folder / "released.tf")
+    terraform.run("state", "push", "-force", terraform.state)
+    terraform.run("init")
+    assert re.search(r"0 to add, \d+ to change, 0 to destroy", terraform.run("plan"))
+
+    empty.set({"runners.cutover": True})
+    assert "units: monitor.timer" in empty.up().output
+    assert scaling.status(empty, "--wait")[0] == 0
+    [manager] = scaling.hosts(empty, "ci-manager")
+    assert "TOKEN_PARAMETER=/ci/token" in ec2.user_data(empty, manager)
+    assert scaling.hosts(empty, "ci-workers") == hosts["ci-workers"]
+
+
+def test_oke_is_adopted_with_the_controllers_rules_intact(empty):
+    terraform = Terraform(empty, "oke")
+    empty.moorings("sandbox", "add-load-balancer")
+    oci = Oci(empty)
+    lists, [pool] = oci.all("securityLists"), oci.all("nodePools")
+    assert len(lists[0]["ingressSecurityRules"]) == 3
+
+    terraform.take_over(
+        {"oci:region": "us-phoenix-1", "oke.cluster.pools.apps.autoscaled": "false"}
+    )
+    assert oci.all("securityLists") == lists
+    assert oci.get("nodePools", pool["id"])["nodeMetadata"] == pool["nodeMetadata"]
+
+    empty.set({"oke.operator.snippets": ["true"]})
+    assert "a change to snippets would do nothing" in empty.refusal("preview", "--refresh=false")
+    empty.set({"oke.operator.cutover": True})
+    with empty.mutations() as calls:
+        assert "files: /etc/istio.conf" in empty.up().output
+    assert [call.action for call in calls] == [
+        "DELETE instances",
+        "POST instances",
+        "PUT dynamicGroups",
+    ]

@@ -1,0 +1,130 @@
+"""Small Terraform states, written by hand."""
+
+import copy
+import io
+import json
+
+from moorings_cli.migrate import state
+from moorings_cli.migrate.plan import plan
+
+ARN = "arn:aws:service:eu-west-1:111122223333:"
+
+
+def block(kind, name, attributes, module=None, dependencies=(), **instance):
+    attributes = {"id": f"{name}-id", "arn": ARN + name, "name": name, **attributes}
+    instances = [{"attributes": attributes, "dependencies": list(dependencies), **instance}]
+    return {"mode": "managed", "type": kind, "name": name, "instances": instances} | (
+        {"module": module} if module else {}
+    )
+
+
+def gitlab_server():
+    def way(name, protocol, port, host_port, listener_protocol):
+        return [
+            block(
+                "aws_lb",
+                f"{name}_lb",
+                {
+                    "dns_name": f"{name}.elb",
+                    "internal": True,
+                    "subnets": ["subnet-1"],
+                    "security_groups": [],
+                },
+            ),
+            block(
+                "aws_lb_target_group",
+                f"{name}_group",
+                {"protocol": protocol, "port": host_port, "vpc_id": "vpc-id"},
+            ),
+            block(
+                "aws_lb_listener",
+                f"{name}_listener",
+                {
+                    "protocol": listener_protocol,
+                    "port": port,
+                    "load_balancer_arn": f"{ARN}{name}_lb",
+                    "default_action": [{"target_group_arn": f"{ARN}{name}_group"}],
+                },
+            ),
+            block(
+                "aws_lb_target_group_attachment",
+                name,
+                {"target_id": "host-id", "target_group_arn": f"{ARN}{name}_group"},
+            ),
+        ]
+
+    host = {
+        "ami": "ami-1",
+        "subnet_id": "subnet-1",
+        "primary_network_interface_id": "interface-id",
+        "user_data": "CANARY",
+    }
+    return [
+        block("aws_vpc", "vpc", {}),
+        block("aws_instance", "host", host),
+        block("aws_network_interface", "interface", {"security_groups": []}),
+        block("aws_ebs_volume", "data", {}),
+        block(
+            "aws_volume_attachment",
+            "data",
+            {"device_name": "/dev/sdf", "volume_id": "data-id", "instance_id": "host-id"},
+        ),
+        *way("web", "HTTP", 443, 80, "HTTPS"),
+        *way("git", "TCP", 22, 2222, "TCP"),
+    ]
+
+
+def runner_module(module, prefix=""):
+    def named(kind, name, attributes=None, **more):
+        return block(kind, prefix + name, attributes or {}, module, **more)
+
+    return [
+        named(
+            "aws_autoscaling_group",
+            "manager",
+            {
+                "max_size": 1,
+                "launch_template": [{"id": f"{prefix}template-id"}],
+                "vpc_zone_identifier": ["subnet-1"],
+            },
+        ),
+        named("aws_launch_template", "template"),
+        named("aws_iam_instance_profile", "one"),
+        named("aws_iam_instance_profile", "two"),
+        named("aws_ssm_parameter", "token", {"value": "CANARY"}),
+        named("aws_cloudwatch_log_group", "logs"),
+        named("null_resource", "remove_runner"),
+    ]
+
+
+def document(blocks):
+    return {"version": 4, "resources": blocks}
+
+
+def as_shown(content):
+    """The same state, as `show -json` prints it."""
+    modules = {}
+    for each in copy.deepcopy(content["resources"]):
+        for instance in each.pop("instances"):
+            resource = each | {
+                "index": instance.get("index_key"),
+                "values": instance["attributes"],
+                "depends_on": instance.get("dependencies"),
+            }
+            modules.setdefault(each.get("module", ""), []).append(resource)
+    children = [{"address": name, "resources": found} for name, found in modules.items() if name]
+    return {
+        "format_version": "1.0",
+        "values": {"root_module": {"resources": modules.get("", []), "child_modules": children}},
+    }
+
+
+def migration_of(content, *modules):
+    data = content if isinstance(content, bytes) else json.dumps(content).encode()
+    return plan(state.read(io.BytesIO(data), "the state"), modules)
+
+
+def verdicts(content, *modules):
+    return {
+        each.resource.address: each.verdict for each in migration_of(content, *modules).decisions
+    }

@@ -1,0 +1,1 @@
+"""`moorings migrate`: adopts what Terraform built, without touching what runs."""

@@ -1,0 +1,255 @@
+"""Recognises a GitLab server built like Azul's: a host with its own interface and data volume,
+behind one load balancer for HTTPS and one for SSH."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from moorings import lifecycle
+from moorings_cli.migrate.state import Resource, State
+from moorings_cli.migrate.system import UNSET, Component, System, child_key, kept, present
+
+_LISTENERS = {("HTTPS", 443): "https", ("TCP", 22): "git"}
+_HOST_PORTS = {"https": 80, "git": 2222, "admin": 22}
+_BOOT_SETTINGS = ("ami", "domain", "sshDomain", "registryDomain", "volumeId")
+
+
+@dataclass(frozen=True)
+class _Route:
+    """One way from a load balancer to the host."""
+
+    attachment: Resource
+    group: Resource
+    listener: Resource
+    balancer: Resource
+
+
+def candidates(state: State) -> Iterator[Resource]:
+    for host in state.of_type("aws_instance"):
+        has_volume = state.where("aws_volume_attachment", "instance_id", host.id)
+        if (
+            has_volume
+            and _interface(state, host)
+            and {"https", "git"} <= _routes(state, host).keys()
+        ):
+            yield host
+
+
+def recognise(state: State, host: Resource) -> System:
+    return _Server(state, host).system
+
+
+def _interface(state: State, host: Resource) -> Resource | None:
+    return state.one("aws_network_interface", host["primary_network_interface_id"])
+
+
+def _routes(state: State, host: Resource) -> dict[str, _Route]:
+    routes = {}
+    for attachment in state.where("aws_lb_target_group_attachment", "target_id", host.id):
+        group = state.one("aws_lb_target_group", attachment["target_group_arn"], "arn")
+        listener = group and state.one(
+            "aws_lb_listener", group["arn"], "default_action[0].target_group_arn"
+        )
+        balancer = listener and state.one("aws_lb", listener["load_balancer_arn"], "arn")
+        if group and listener and balancer:
+            purpose = _LISTENERS.get((listener["protocol"], listener["port"]))
+            if purpose or group["port"] == _HOST_PORTS["admin"]:
+                routes[purpose or "admin"] = _Route(attachment, group, listener, balancer)
+    return routes
+
+
+class _Server:
+    def __init__(self, state: State, host: Resource) -> None:
+        self._state = state
+        self._host = host
+        self._component = Component("moorings:aws:GitLabServer", "gitlab")
+        self.system = system = System("gitlab", "GitLab server", host, hosts=[host])
+        self._settings: dict[str, Any] = {
+            "ami": host["ami"],
+            "availabilityZone": host["availability_zone"],
+            "instanceType": host["instance_type"],
+        }
+        routes = _routes(state, host)
+        self._adopt_host()
+        self._adopt_volume()
+        self._adopt_role()
+        self._adopt_edge(routes)
+        self._adopt_names(routes)
+
+        # User data may name a version that the host never ran.
+        system.questions["gitlab.version"] = "The version that GitLab runs now, from its /help page"
+        system.questions["gitlab.edition"] = "Its edition: ce or ee"
+        old_disk_and_metadata = {"root_block_device": UNSET, "metadata_options": UNSET}
+        self._settings["adopted"] = {
+            "pins": self._component.pins,
+            "host": {
+                "id": host.id,
+                "settings": present({key: self._settings.get(key) for key in _BOOT_SETTINGS}),
+                "pins": {child_key(lifecycle.EC2_INSTANCE, "gitlab-host"): old_disk_and_metadata},
+            },
+        }
+        web = routes["https"]
+        network = {"vpcId": web.group["vpc_id"], "privateSubnetIds": [host["subnet_id"]]}
+        if not web.balancer["internal"]:
+            network["publicSubnetIds"] = web.balancer["subnets"]
+        system.config |= {"gitlab": present(self._settings), "network": network}
+        system.pin_aws_account(host)
+        system.refer(state.one("aws_vpc", web.group["vpc_id"]), "the VPC")
+        for subnet in (
+            host["subnet_id"],
+            *web.balancer["subnets"],
+            *routes["git"].balancer["subnets"],
+        ):
+            system.refer(state.one("aws_subnet", subnet), "a subnet")
+
+    def _adopt(self, resource: Resource, kind: str, part: str, **how: Any) -> None:
+        self.system.adopt(resource, self._component, kind, part, **how)
+
+    def _security_groups(self, setting: str, ids: list[str]) -> None:
+        """Their inline rules are the access that people have today, so they stay attached."""
+        self._settings[setting] = sorted(set(ids))
+        for each in ids:
+            self.system.refer(
+                self._state.one("aws_security_group", each), f"one of gitlab.{setting}"
+            )
+
+    def _adopt_host(self) -> None:
+        interface = _interface(self._state, self._host)
+        assert interface is not None
+        self._adopt(self._host, lifecycle.EC2_INSTANCE, "host")
+        keep = ("description", "source_dest_check")
+        self._adopt(interface, "aws:ec2/networkInterface:NetworkInterface", "host", keep=keep)
+        self._security_groups("hostSecurityGroupIds", interface["security_groups"])
+
+    def _adopt_volume(self) -> None:
+        attachments = self._state.where("aws_volume_attachment", "instance_id", self._host.id)
+        if len(attachments) > 1:
+            reason = "A new host would get only one of this host's volumes. Detach the others."
+            self.system.blocked |= dict.fromkeys(attachments, reason)
+        attachment = attachments[0]
+        import_id = ":".join(attachment[key] for key in ("device_name", "volume_id", "instance_id"))
+        kind = "aws:ec2/volumeAttachment:VolumeAttachment"
+        self._adopt(attachment, kind, "data", import_id=import_id, keep=["device_name"])
+        self._settings["volumeId"] = attachment["volume_id"]
+        if volume := self._state.one("aws_ebs_volume", attachment["volume_id"]):
+            self._adopt(volume, lifecycle.EBS_VOLUME, "data-adopted", keep=("type", "encrypted"))
+
+    def _adopt_role(self) -> None:
+        profile = self._state.one(
+            "aws_iam_instance_profile", self._host["iam_instance_profile"], "name"
+        )
+        role = profile and self._state.one("aws_iam_role", profile["role"], "name")
+        if not (profile and role):
+            # Another profile would take the host's permissions away.
+            if self._host["iam_instance_profile"]:
+                self.system.blocked[self._host] = (
+                    "Its role and profile are not in this state. Import them."
+                )
+            return
+        self._adopt(
+            profile, "aws:iam/instanceProfile:InstanceProfile", "host", keep=("name", "path")
+        )
+        keep = ("name", "path", "description", "max_session_duration", "assume_role_policy")
+        self._adopt(role, "aws:iam/role:Role", "host", keep=keep)
+        self._settings["permissionsBoundary"] = role["permissions_boundary"]
+        attachments = self._state.where("aws_iam_role_policy_attachment", "role", role["name"])
+        self._settings["policyArns"] = sorted(each["policy_arn"] for each in attachments)
+        for each in attachments:
+            arn = each["policy_arn"]
+            part = f"host-{sha256(arn.encode()).hexdigest()[:8]}"
+            kind = "aws:iam/rolePolicyAttachment:RolePolicyAttachment"
+            self._adopt(each, kind, part, import_id=f"{role['name']}/{arn}")
+            self.system.refer(
+                self._state.one("aws_iam_policy", arn, "arn"), "one of gitlab.policyArns"
+            )
+
+    def _adopt_edge(self, routes: dict[str, _Route]) -> None:
+        web, ssh = routes["https"].balancer, routes["git"].balancer
+        self._settings["internal"] = web["internal"]
+        self._security_groups(
+            "loadBalancerSecurityGroupIds",
+            [*web["security_groups"], *(ssh["security_groups"] or [])],
+        )
+        for part, balancer, own in (
+            ("web", web, ("idle_timeout", "drop_invalid_header_fields", "enable_http2")),
+            ("ssh", ssh, ("enable_cross_zone_load_balancing",)),
+        ):
+            pin: dict[str, Any] = {"name_prefix": UNSET}
+            if not balancer["security_groups"]:
+                pin["security_groups"] = UNSET
+            if balancer["internal"] != web["internal"]:
+                pin["internal"] = balancer["internal"]
+            if balancer["access_logs[0].enabled"]:
+                pin["access_logs"] = present(balancer["access_logs[0]"])
+            keep = ("name", "subnets", "enable_deletion_protection", *own)
+            self._adopt(balancer, "aws:lb/loadBalancer:LoadBalancer", part, keep=keep, pin=pin)
+        for purpose, route in routes.items():
+            if purpose != "admin" or route.balancer is ssh:
+                self._adopt_route(purpose, route)
+        certificate = routes["https"].listener["certificate_arn"]
+        self._settings["certificateArn"] = certificate
+        self.system.refer(
+            self._state.one("aws_acm_certificate", certificate, "arn"), "gitlab.certificateArn"
+        )
+
+    def _adopt_route(self, purpose: str, route: _Route) -> None:
+        port = route.attachment["port"] or route.group["port"]
+        if (port, route.group["protocol"]) != (
+            _HOST_PORTS[purpose],
+            "HTTP" if purpose == "https" else "TCP",
+        ):
+            self.system.blocked[route.group] = (
+                f"It leads to port {port}, and a new host would answer on {_HOST_PORTS[purpose]}, "
+                "without TLS. Move it there."
+            )
+        if purpose == "admin":
+            self._settings["adminSshPort"] = route.listener["port"]
+        pin = {"name_prefix": UNSET, "health_check": UNSET}
+        keep = ("name", "port", "deregistration_delay")
+        self._adopt(route.group, "aws:lb/targetGroup:TargetGroup", purpose, keep=keep, pin=pin)
+        self._adopt(route.listener, "aws:lb/listener:Listener", purpose, keep=["ssl_policy"])
+        # Without a port of its own, a target has the group's, and naming that would replace it.
+        target = [route.group["arn"], self._host.id, *filter(None, [route.attachment["port"]])]
+        kind = "aws:lb/targetGroupAttachment:TargetGroupAttachment"
+        self._adopt(
+            route.attachment,
+            kind,
+            purpose,
+            import_id=",".join(map(str, target)),
+            pin=present(kept(route.attachment, ["port"])),
+        )
+
+    def _adopt_names(self, routes: dict[str, _Route]) -> None:
+        web, ssh = (self._records(routes[each].balancer) for each in ("https", "git"))
+        if not web:
+            self.system.questions["gitlab.domain"] = "GitLab's host name"
+            self.system.questions["gitlab.hostedZoneId"] = "The Route 53 zone to create it in"
+            return
+        zone = self._settings["hostedZoneId"] = web[0]["zone_id"]
+        self.system.refer(
+            self._state.one("aws_route53_zone", zone, "zone_id"), "gitlab.hostedZoneId"
+        )
+        names = (
+            ("web", "domain", web[:1]),
+            ("registry", "registryDomain", web[1:2]),
+            ("ssh", "sshDomain", ssh[:1]),
+        )
+        for part, setting, records in names:
+            for record in records:
+                if record["zone_id"] == zone:
+                    self._settings[setting] = record["name"].rstrip(".").lower()
+                    import_id = f"{zone}_{self._settings[setting]}_A"
+                    self._adopt(record, "aws:route53/record:Record", part, import_id=import_id)
+
+    def _records(self, balancer: Resource) -> list[Resource]:
+        """Shortest name first: the registry's is GitLab's with a prefix."""
+        name = balancer["dns_name"].lower()
+        spellings = (name, f"{name}.", f"dualstack.{name}", f"dualstack.{name}.")
+        found = [
+            each
+            for alias in spellings
+            for each in self._state.where("aws_route53_record", "alias[0].name", alias)
+        ]
+        simple = [each for each in found if each["type"] == "A" and not each["set_identifier"]]
+        return sorted(simple, key=lambda each: (len(each["name"]), each["name"]))

@@ -1,0 +1,250 @@
+"""Recognises terraform-oci-oke, v4 and v5: a cluster, its pools, and the hosts in its VCN."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from moorings import lifecycle
+from moorings.properties import format_path
+from moorings_cli.migrate.oke_network import OkeNetwork
+from moorings_cli.migrate.state import Resource, State
+from moorings_cli.migrate.system import UNSET, Component, System, child_key, present
+
+_POD_NETWORK = "node_config_details[0].node_pool_pod_network_option_details[0]"
+_HOSTS = {"bastion": "moorings:oci:OkeBastion", "operator": "moorings:oci:OkeOperator"}
+
+
+def candidates(state: State) -> Iterator[Resource]:
+    yield from state.of_type("oci_containerengine_cluster")
+
+
+def recognise(state: State, cluster: Resource) -> System:
+    return _Oke(state, cluster).system
+
+
+class _Oke:
+    def __init__(self, state: State, cluster: Resource) -> None:
+        self._state = state
+        self._cluster = cluster
+        self.system = system = System(
+            "oke", "OKE cluster", cluster, released_module=self._upstream_module()
+        )
+        self._pools = state.where("oci_containerengine_node_pool", "cluster_id", cluster.id)
+        hosts = self._find_hosts()
+        components = {role: Component(kind, f"oke-{role}") for role, kind in _HOSTS.items()}
+        self._network = OkeNetwork(
+            state, system, cluster, *self._places(hosts), components["bastion"]
+        )
+
+        settings = {
+            "compartmentId": cluster["compartment_id"],
+            "network": self._network.settings,
+            "cluster": self._adopt_cluster(),
+            **{
+                role: self._adopt_host(role, host, components[role]) for role, host in hosts.items()
+            },
+        }
+        tenancies = {each["compartment_id"] for each in state.of_type("oci_identity_dynamic_group")}
+        if len(tenancies) == 1:
+            settings["tenancyId"] = tenancies.pop()
+        else:
+            system.questions["oke.tenancyId"] = "The tenancy's OCID"
+        system.questions["oci:region"] = "The cluster's region, such as us-ashburn-1"
+        system.config["oke"] = settings
+        for each in state.managed:
+            if each.type.startswith("oci_identity_") and each.is_within(system.released_module):
+                system.remarks[each] = (
+                    "Moorings grants the operator less, in a group and a policy of its own. Check what else needs this one."
+                )
+
+    def _upstream_module(self) -> tuple[str, ...]:
+        """Upstream, the cluster is in one submodule and its security group in another."""
+        module = self._cluster.module
+        group = self._state.one(
+            "oci_core_network_security_group", self._cluster["endpoint_config[0].nsg_ids[0]"]
+        )
+        pools = self._state.where("oci_containerengine_node_pool", "cluster_id", self._cluster.id)
+        has_sibling = any(
+            each.is_within(module[:-1]) and not each.is_within(module)
+            for each in filter(None, [group, *pools])
+        )
+        return module[:-1] if has_sibling else module
+
+    def _find_hosts(self) -> dict[str, Resource]:
+        """In the cluster's VCN, the one public host is the bastion and the one private the operator."""
+        worker_subnets = {
+            each["subnet_id"]
+            for pool in self._pools
+            for each in pool["node_config_details[0].placement_configs"] or []
+        }
+        found: dict[str, list[Resource]] = {role: [] for role in _HOSTS}
+        for subnet in self._state.where("oci_core_subnet", "vcn_id", self._cluster["vcn_id"]):
+            for host in self._state.where("oci_core_instance", "subnet_id", subnet.id):
+                if host.is_within(self.system.released_module) and subnet.id not in worker_subnets:
+                    found["bastion" if host["public_ip"] else "operator"].append(host)
+        for role, hosts in found.items():
+            if len(hosts) > 1:
+                reason = f"Any of {len(hosts)} hosts could be the {role}. Move the others out of this state."
+                self.system.blocked |= dict.fromkeys(hosts, reason)
+        return {role: hosts[0] for role, hosts in found.items() if hosts}
+
+    def _places(self, hosts: dict[str, Resource]) -> tuple[dict[str, str], dict[str, str]]:
+        """The subnet and the security group of each role."""
+        cluster = self._cluster
+        subnets = {
+            "cp": cluster["endpoint_config[0].subnet_id"],
+            self._balancer_role: cluster["options[0].service_lb_subnet_ids[0]"],
+        }
+        groups = {"cp": cluster["endpoint_config[0].nsg_ids[0]"]}
+        for pool in self._pools[:1]:
+            subnets |= {
+                "workers": pool["node_config_details[0].placement_configs[0].subnet_id"],
+                "pods": pool[f"{_POD_NETWORK}.pod_subnet_ids[0]"],
+            }
+            groups |= {
+                "workers": pool["node_config_details[0].nsg_ids[0]"],
+                "pods": pool[f"{_POD_NETWORK}.pod_nsg_ids[0]"],
+            }
+        for role, host in hosts.items():
+            subnets[role], groups[role] = (
+                host["subnet_id"],
+                host["create_vnic_details[0].nsg_ids[0]"],
+            )
+        return present(subnets), present(groups)
+
+    @property
+    def _balancer_role(self) -> str:
+        subnet = self._state.one(
+            "oci_core_subnet", self._cluster["options[0].service_lb_subnet_ids[0]"]
+        )
+        return "int_lb" if subnet and subnet["prohibit_public_ip_on_vnic"] else "pub_lb"
+
+    def _other_groups(self, path: str, live: list[str] | None, role: str) -> dict[str, Any]:
+        """Pins a list of security groups that holds more than the role's own."""
+        return {path: live} if set(live or []) - {self._network.groups.get(role)} else {}
+
+    def _adopt_cluster(self) -> dict[str, Any]:
+        cluster, component = self._cluster, Component("moorings:oci:OkeCluster", "oke")
+        pin = self._other_groups(
+            "endpoint_config.nsg_ids", cluster["endpoint_config[0].nsg_ids"], "cp"
+        )
+        if not cluster["cluster_pod_network_options"]:
+            pin["cluster_pod_network_options"] = UNSET  # Adding it would replace an old cluster.
+        self.system.adopt(
+            cluster, component, lifecycle.OKE_CLUSTER, "cluster", keep=["name"], pin=pin
+        )
+        ranges = cluster["options[0].kubernetes_network_config[0]"] or {}
+        is_native = cluster["cluster_pod_network_options[0].cni_type"] == "OCI_VCN_IP_NATIVE"
+        pools = {pool["name"]: self._adopt_pool(pool, component) for pool in self._pools}
+        return present(
+            {
+                "version": cluster["kubernetes_version"],
+                "enhanced": cluster["type"] == "ENHANCED_CLUSTER",
+                "cni": "vcn-native" if is_native else "flannel",
+                "podsCidr": ranges.get("pods_cidr"),
+                "servicesCidr": ranges.get("services_cidr"),
+                "publicEndpoint": bool(cluster["endpoint_config[0].is_public_ip_enabled"]),
+                "loadBalancers": "internal" if self._balancer_role == "int_lb" else "public",
+                "kmsKeyId": cluster["kms_key_id"],
+                "pools": pools,
+                "adopted": {
+                    "pins": component.pins,
+                    "host": {"id": cluster.id, "settings": {"pools": sorted(pools)}},
+                },
+            }
+        )
+
+    def _adopt_pool(self, pool: Resource, component: Component) -> dict[str, Any]:
+        nodes = pool["node_config_details[0]"]
+        labels = {each["key"]: each["value"] for each in pool["initial_node_labels"] or []}
+        pin = self._other_groups("node_config_details.nsg_ids", nodes["nsg_ids"], "workers")
+        pin |= {
+            f"node_config_details.freeform_tags.{key}": each
+            for key, each in present(nodes["freeform_tags"]).items()
+        }
+        if not labels:
+            pin["initial_node_labels"] = UNSET
+        if {each["subnet_id"] for each in nodes["placement_configs"]} != {
+            self._network.subnets["workers"]
+        }:
+            self.system.blocked[pool] = (
+                "Its nodes are not in the other pools' subnet. Move them there."
+            )
+        self.system.adopt(pool, component, lifecycle.OKE_NODE_POOL, f"pool-{pool['name']}", pin=pin)
+        # The state does not record ignore_changes, and a wrong answer would resize the pool.
+        self.system.questions[
+            format_path(("oke", "cluster", "pools", pool["name"], "autoscaled"))
+        ] = f"Does the autoscaler size the pool {pool['name']}? true or false"
+        cycling = pool["node_pool_cycling_details[0]"] or {}
+        return present(
+            {
+                "version": pool["kubernetes_version"],
+                "imageId": pool["node_source_details[0].image_id"],
+                "size": nodes["size"],
+                **_sizes(
+                    pool["node_shape"], pool["node_shape_config[0]"], pool["node_source_details[0]"]
+                ),
+                "availabilityDomains": [
+                    each["availability_domain"] for each in nodes["placement_configs"]
+                ],
+                "labels": labels,
+                "sshKey": pool["ssh_public_key"],
+                "cycle": bool(cycling.get("is_node_cycling_enabled")),
+                "maxSurge": cycling.get("maximum_surge"),
+                "maxUnavailable": cycling.get("maximum_unavailable"),
+                "evictionGraceMinutes": _minutes(
+                    pool["node_eviction_node_pool_settings[0].eviction_grace_duration"]
+                ),
+            }
+        )
+
+    def _adopt_host(self, role: str, host: Resource, component: Component) -> dict[str, Any]:
+        pin = self._other_groups(
+            "create_vnic_details.nsg_ids", host["create_vnic_details[0].nsg_ids"], role
+        )
+        self.system.adopt(
+            host, component, lifecycle.OCI_INSTANCE, "host", keep=["display_name"], pin=pin
+        )
+        self.system.hosts.append(host)
+        boot = {
+            "imageId": host["source_details[0].source_id"],
+            "sshKeys": [
+                key
+                for key in (host["metadata.ssh_authorized_keys"] or "").splitlines()
+                if key.strip()
+            ],
+            "availabilityDomain": host["availability_domain"],
+        }
+        held = {
+            child_key(lifecycle.OCI_INSTANCE, f"oke-{role}-host"): dict.fromkeys(
+                ("extended_metadata", "instance_options"), UNSET
+            )
+        }
+        return present(
+            {
+                **boot,
+                **_sizes(host["shape"], host["shape_config[0]"], host["source_details[0]"]),
+                "allowedCidrs": self._network.bastion_cidrs if role == "bastion" else None,
+                "adopted": {
+                    "pins": component.pins,
+                    "host": {"id": host.id, "settings": boot, "pins": held},
+                },
+            }
+        )
+
+
+def _sizes(shape: str, config: Any, source: Any) -> dict[str, Any]:
+    disk = source.get("boot_volume_size_in_gbs")
+    config = config or {}
+    return {
+        "shape": shape,
+        "ocpus": config.get("ocpus"),
+        "memoryGb": config.get("memory_in_gbs"),
+        "bootVolumeGb": disk and int(disk),
+    }
+
+
+def _minutes(duration: str | None) -> int | None:
+    seconds = {"H": 3600, "M": 60, "S": 1}
+    parts = re.findall(r"([0-9]+)([HMS])", duration or "")
+    return sum(int(count) * seconds[unit] for count, unit in parts) // 60 if parts else None

@@ -1,0 +1,291 @@
+"""The network of a terraform-oci-oke cluster. Roles follow from references, never from names."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from moorings import lifecycle
+from moorings_cli.migrate.state import Resource, State
+from moorings_cli.migrate.system import Component, System, present
+
+_RULE = "oci_core_network_security_group_security_rule"
+_PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "all": "all"}
+_CONTROLLERS_ROLES = ("workers", "int_lb", "pub_lb")
+_GATEWAYS = {
+    "internet": ("oci_core_internet_gateway", "oci:Core/internetGateway:InternetGateway"),
+    "nat": ("oci_core_nat_gateway", "oci:Core/natGateway:NatGateway"),
+    "services": ("oci_core_service_gateway", "oci:Core/serviceGateway:ServiceGateway"),
+}
+
+
+class OkeNetwork:
+    def __init__(
+        self,
+        state: State,
+        system: System,
+        cluster: Resource,
+        subnets: Mapping[str, str],
+        groups: Mapping[str, str],
+        bastion: Component,
+    ) -> None:
+        """`subnets` and `groups` are the ids, by role, that the cluster and its hosts name."""
+        self._state = state
+        self._system = system
+        self._component = Component("moorings:oci:OkeNetwork", "oke-network")
+        self._bastion = bastion
+        self._vcn_id = cluster["vcn_id"]
+        self.subnets = self._with_other_balancer(dict(subnets))
+        self.groups = self._with_balancers(dict(groups))
+        self.bastion_cidrs: list[str] = []
+        self.settings: dict[str, Any] = {"adopted": {"pins": self._component.pins}}
+
+        vcn = self._own(state.one("oci_core_vcn", self._vcn_id))
+        subnets_are_own = all(
+            self._own(state.one("oci_core_subnet", each)) for each in self.subnets.values()
+        )
+        if vcn and subnets_are_own:
+            self._adopt_vcn(vcn, bool(cluster["endpoint_config[0].is_public_ip_enabled"]))
+        else:
+            self._refer_to_vcn()
+        self._adopt_groups()
+
+    def _own(self, resource: Resource | None) -> Resource | None:
+        return resource if resource and resource.is_within(self._system.released_module) else None
+
+    def _in_vcn(self, kind: str) -> list[Resource]:
+        return [each for each in self._state.where(kind, "vcn_id", self._vcn_id) if self._own(each)]
+
+    def _adopt(
+        self, resource: Resource, kind: str, part: str, keep: tuple[str, ...] = (), **how: Any
+    ) -> None:
+        self._system.adopt(
+            resource, self._component, kind, part, keep=("display_name", *keep), **how
+        )
+
+    def _with_other_balancer(self, subnets: dict[str, str]) -> dict[str, str]:
+        """The cluster names one load balancer's subnet. A lone spare of the other kind is the other."""
+        spare = [
+            each for each in self._in_vcn("oci_core_subnet") if each.id not in subnets.values()
+        ]
+        for role, is_private in (("int_lb", True), ("pub_lb", False)):
+            fitting = [
+                each for each in spare if bool(each["prohibit_public_ip_on_vnic"]) == is_private
+            ]
+            if role not in subnets and len(fitting) == 1:
+                subnets[role] = fitting[0].id
+        return subnets
+
+    def _with_balancers(self, groups: dict[str, str]) -> dict[str, str]:
+        """Nothing names a load balancer's group. It is the one that may reach the node ports."""
+        spare = [
+            group
+            for group in self._in_vcn("oci_core_network_security_group")
+            if group.id not in groups.values()
+            and any(
+                _ports(rule) == "30000-32767" and rule["direction"] == "EGRESS"
+                for rule in self._rules(group.id)
+            )
+        ]
+        roles = [role for role in ("int_lb", "pub_lb") if role in self.subnets]
+        if len(spare) == len(roles) == 1:
+            return groups | {roles[0]: spare[0].id}
+        # Two can have the very same rules. Then only the name that OCI shows tells them apart.
+        for role in roles:
+            named = [each for each in spare if role[:3] in each["display_name"].lower()]
+            if len(named) == 1:
+                groups[role] = named[0].id
+        return groups
+
+    def _rules(self, group_id: str) -> list[Resource]:
+        return self._state.where(_RULE, "network_security_group_id", group_id)
+
+    def _refer_to_vcn(self) -> None:
+        vcn = self._state.one("oci_core_vcn", self._vcn_id)
+        self._system.refer(vcn, "oke.network.vcnId")
+        for each in self.subnets.values():
+            self._system.refer(
+                self._state.one("oci_core_subnet", each), "one of oke.network.subnetIds"
+            )
+        self.settings |= {"vcnId": self._vcn_id, "subnetIds": self.subnets}
+        if vcn:
+            self.settings["cidr"] = vcn["cidr_blocks[0]"]
+        else:
+            self._system.questions["oke.network.cidr"] = "The VCN's range"
+
+    def _adopt_vcn(self, vcn: Resource, is_public: bool) -> None:
+        self._adopt(vcn, "oci:Core/vcn:Vcn", "vcn", keep=("dns_label", "cidr_blocks"))
+        default_id = vcn["default_security_list_id"]
+        # Creating a default list would empty it, so it is imported even if Terraform never had it.
+        default = self._state.one("oci_core_default_security_list", default_id) or Resource(
+            (), "", "", None, {"id": default_id}, (), False, False, False
+        )
+        self._adopt(
+            default, lifecycle.DEFAULT_SECURITY_LIST, "default", only=("manageDefaultResourceId",)
+        )
+        tables = self._adopt_routes()
+        self.settings |= {"cidr": vcn["cidr_blocks[0]"], "subnetRanges": {}, "controllerLists": []}
+        for role, subnet_id in self.subnets.items():
+            subnet = self._state.one("oci_core_subnet", subnet_id)
+            assert subnet is not None
+            if subnet in self._system.imports:
+                self._system.blocked[subnet] = (
+                    "It serves two roles. Give each a subnet, or pass the VCN by id."
+                )
+            self.settings["subnetRanges"][role] = subnet["cidr_block"]
+            route = (
+                "public"
+                if role in ("bastion", "pub_lb") or (role == "cp" and is_public)
+                else "private"
+            )
+            pin = (
+                {}
+                if subnet["route_table_id"] == tables.get(route)
+                else {"route_table_id": subnet["route_table_id"]}
+            )
+            if subnet["security_list_ids"] != [self._adopt_list(role, subnet) or default_id]:
+                pin["security_list_ids"] = subnet["security_list_ids"]
+            self._adopt(
+                subnet,
+                lifecycle.OCI_SUBNET,
+                role,
+                keep=("dns_label", "prohibit_public_ip_on_vnic"),
+                pin=pin,
+            )
+            self._system.refer(
+                self._state.one("oci_core_route_table", subnet["route_table_id"]),
+                f"the routes of the subnet {role}",
+            )
+
+    def _adopt_list(self, role: str, subnet: Resource) -> str | None:
+        lists = [
+            found
+            for each in subnet["security_list_ids"]
+            if (found := self._state.one("oci_core_security_list", each))
+        ]
+        for each in lists:
+            self._system.refer(
+                each, f"a list on the subnet {role}, whose rules apply besides the settings'"
+            )
+        if (
+            role not in _CONTROLLERS_ROLES
+            or len(lists) != 1
+            or lists[0] in self._system.imports
+            or not self._own(lists[0])
+        ):
+            return None
+        # Its rules stay out of the stored inputs: they are the controller's.
+        self._adopt(
+            lists[0], lifecycle.SECURITY_LIST, role, only=("compartmentId", "vcnId", "displayName")
+        )
+        self.settings["controllerLists"].append(role)
+        return lists[0].id
+
+    def _adopt_routes(self) -> dict[str, str]:
+        gateways = {}
+        for part, (kind, token) in _GATEWAYS.items():
+            for gateway in self._in_vcn(kind)[:1]:
+                self._adopt(gateway, token, part)
+                gateways[part] = gateway.id
+        tables = {}
+        for part, through in (("public", "internet"), ("private", "nat")):
+            leading = [
+                table
+                for table in self._in_vcn("oci_core_route_table")
+                if table not in self._system.imports
+                and any(
+                    rule["network_entity_id"] == gateways.get(through)
+                    for rule in table["route_rules"]
+                )
+            ]
+            for table in leading[:1]:
+                keys = ("description", "destination", "destination_type", "network_entity_id")
+                routes = [
+                    present({key: rule.get(key) for key in keys}) for rule in table["route_rules"]
+                ]
+                self._adopt(
+                    table, "oci:Core/routeTable:RouteTable", part, pin={"route_rules": routes}
+                )
+                tables[part] = table.id
+        return tables
+
+    def _adopt_groups(self) -> None:
+        found = {
+            role: self._own(self._state.one("oci_core_network_security_group", each))
+            for role, each in self.groups.items()
+        }
+        self.groups = {role: group.id for role, group in found.items() if group}
+        roles = {group_id: role for role, group_id in self.groups.items()}
+        rules: dict[str, dict[str, str]] = {}
+        for role, group in found.items():
+            if group is None:
+                continue
+            self._adopt(group, "oci:Core/networkSecurityGroup:NetworkSecurityGroup", role)
+            for rule in self._rules(group.id):
+                content = _content(rule, role, roles) if self._own(rule) else None
+                key = "-".join(content.values()).replace("/", "_") if content else ""
+                if content is None or key in rules:
+                    self._system.refer(
+                        rule, "a rule that the settings cannot express, or have already"
+                    )
+                    continue
+                rules[key] = content
+                is_ssh = key.startswith("bastion-ingress-tcp-22-") and "/" in content["peer"]
+                if is_ssh:
+                    self.bastion_cidrs.append(content["peer"])
+                self._system.adopt(
+                    rule,
+                    self._bastion if is_ssh else self._component,
+                    "oci:Core/networkSecurityGroupSecurityRule:NetworkSecurityGroupSecurityRule",
+                    key,
+                    import_id=f"networkSecurityGroups/{group.id}/securityRules/{rule.id}",
+                )
+        self.settings["extraRules"] = [
+            rules[key]
+            for key in sorted(rules)
+            if not (
+                key.startswith("bastion-ingress-tcp-22-")
+                and rules[key]["peer"] in self.bastion_cidrs
+            )
+        ]
+
+
+def _ports(rule: Resource) -> str | None:
+    span = (
+        rule["tcp_options[0].destination_port_range[0]"]
+        or rule["udp_options[0].destination_port_range[0]"]
+    )
+    return "-".join(dict.fromkeys(map(str, (span["min"], span["max"])))) if span else None
+
+
+def _content(rule: Resource, role: str, roles: Mapping[str, str]) -> dict[str, str] | None:
+    """The rule as a setting, in the order of its logical name. None if no setting says the same."""
+    side = "source" if rule["direction"] == "INGRESS" else "destination"
+    peer = {"SERVICE_CIDR_BLOCK": "services", "NETWORK_SECURITY_GROUP": roles.get(rule[side])}.get(
+        rule[f"{side}_type"], rule[side]
+    )
+    protocol = _PROTOCOLS.get(rule["protocol"])
+    other_icmp = protocol == "icmp" and (
+        rule["icmp_options[0].type"],
+        rule["icmp_options[0].code"],
+    ) != (3, 4)
+    source_ports = (
+        rule["tcp_options[0].source_port_range"] or rule["udp_options[0].source_port_range"]
+    )
+    other_services = peer == "services" and not rule[side].startswith("all-")
+    if (
+        not (peer and protocol)
+        or ":" in peer
+        or other_icmp
+        or source_ports
+        or other_services
+        or rule["stateless"]
+    ):
+        return None
+    return present(
+        {
+            "role": role,
+            "direction": rule["direction"].lower(),
+            "protocol": protocol,
+            "ports": _ports(rule),
+            "peer": peer,
+        }
+    )

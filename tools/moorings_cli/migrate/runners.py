@@ -1,0 +1,229 @@
+"""Recognises the cattle-ops runner module: a manager's group, with a cache or a token beside it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from moorings import lifecycle
+from moorings_cli.migrate.state import Resource, State, without_keys
+from moorings_cli.migrate.system import UNSET, Component, System, child_key, present
+
+_ROLLING_GROUP = "moorings:aws:RollingGroup"
+_BOOT_SETTINGS = (
+    "ami",
+    "maxWorkers",
+    "managerInstanceType",
+    "workerInstanceTypes",
+    "spot",
+    "tokenParameter",
+)
+_UNTIL_CUTOVER = "The old manager needs it until the cutover."
+_UNTIL_DRAINED = "The docker+machine runner needs it until you have drained that."
+_OLD_MANAGERS_TYPES = (
+    "aws_iam_",
+    "aws_launch_template",
+    "aws_security_group",
+    "aws_vpc_security_group",
+    "aws_ssm_",
+    "aws_key_pair",
+    "aws_autoscaling_",
+)
+
+
+def candidates(state: State) -> Iterator[Resource]:
+    """The module always has a log group and parameters, and two instance profiles."""
+
+    def count_by_module(kind: str) -> Counter[tuple[str, ...]]:
+        return Counter(each.module for each in state.of_type(kind))
+
+    profiles, parameters = map(count_by_module, ("aws_iam_instance_profile", "aws_ssm_parameter"))
+    for group in state.of_type("aws_autoscaling_group"):
+        template = state.one("aws_launch_template", group["launch_template[0].id"])
+        is_single = (group["max_size"] or 0) <= 1 and not group["protect_from_scale_in"]
+        if template and is_single and profiles[group.module] >= 2 and parameters[group.module]:
+            yield group
+
+
+def recognise(state: State, manager: Resource) -> System:
+    return _Fleet(state, manager).system
+
+
+class _Fleet:
+    def __init__(self, state: State, manager: Resource) -> None:
+        self._state = state
+        self._manager = manager
+        template = state.one("aws_launch_template", manager["launch_template[0].id"])
+        assert template is not None
+        self._template = template
+        self._inside = [
+            each for each in state.managed if each.is_within(manager.module) and not each.deposed
+        ]
+        self._component = Component("moorings:aws:RunnerFleet", "runners")
+        self._settings: dict[str, Any] = {}
+        self.system = system = System(
+            "runners", "runner fleet", manager, released_module=manager.module
+        )
+
+        self._adopt_cache()
+        self._adopt_logs()
+        groups = [
+            each for each in self._of_type("aws_autoscaling_group") if each.module == manager.module
+        ]
+        workers = self._only(
+            [
+                each
+                for each in groups
+                if each["protect_from_scale_in"] or each["mixed_instances_policy"]
+            ]
+        )
+        adopted: dict[str, Any] = {"pins": self._component.pins}
+        system.questions["runners.gitlabUrl"] = "GitLab's URL"
+        if workers:
+            adopted["host"] = self._adopt_groups(workers)
+            system.questions["runners.version"] = "The version that gitlab-runner runs now"
+        else:
+            system.title += " (docker+machine: a new fleet is built beside it)"
+            system.questions["runners.version"] = "The version of gitlab-runner for the new fleet"
+            system.questions["runners.ami"] = "An Amazon Linux 2023 image for it"
+            system.questions["runners.token"] = "The glrt- token of a new runner"
+        for each in self._inside:
+            if each.type.startswith(_OLD_MANAGERS_TYPES):
+                system.remarks[each] = _UNTIL_CUTOVER if workers else _UNTIL_DRAINED
+
+        system.config |= {
+            "runners": present(self._settings | {"adopted": adopted}),
+            "network": self._network(),
+        }
+        system.pin_aws_account(manager)
+
+    def _of_type(self, kind: str) -> list[Resource]:
+        return [each for each in self._inside if each.type == kind]
+
+    def _only(self, found: list[Resource]) -> Resource | None:
+        """Of several, the one that the manager's template is built from."""
+        if len(found) > 1:
+            found = [
+                each for each in found if without_keys(each.address) in self._template.dependencies
+            ] or found
+        return found[0] if len(found) == 1 else None
+
+    def _adopt_cache(self) -> None:
+        bucket = self._only(self._of_type("aws_s3_bucket"))
+        if bucket is None:
+            return
+        self.system.adopt(
+            bucket,
+            self._component,
+            "aws:s3/bucket:Bucket",
+            "cache",
+            keep=("bucket", "force_destroy"),
+            pin={"bucket_prefix": UNSET},
+        )
+        expiry = self._state.one("aws_s3_bucket_lifecycle_configuration", bucket.id, "bucket")
+        if expiry:
+            kind = "aws:s3/bucketLifecycleConfiguration:BucketLifecycleConfiguration"
+            self.system.adopt(expiry, self._component, kind, "cache", import_id=bucket.id)
+        rules = (expiry["rule"] if expiry else bucket["lifecycle_rule"]) or []
+        days = [
+            each["days"]
+            for rule in rules
+            for each in rule.get("expiration") or []
+            if each.get("days")
+        ]
+        self._settings["cacheExpiryDays"] = max(days, default=None)
+        for each in self._inside:
+            if each.type.startswith("aws_s3_bucket_") and each["bucket"] == bucket.id:
+                self.system.references[each] = "a setting of the cache bucket"
+
+    def _adopt_logs(self) -> None:
+        own = [
+            each
+            for each in self._of_type("aws_cloudwatch_log_group")
+            if each.module == self._manager.module
+        ]
+        if logs := self._only(
+            [each for each in own if not each["name"].startswith("/aws/lambda/")]
+        ):
+            kind = "aws:cloudwatch/logGroup:LogGroup"
+            self.system.adopt(logs, self._component, kind, "logs", keep=("name", "kms_key_id"))
+            self._settings["logRetentionDays"] = logs["retention_in_days"] or 0
+            self.system.refer(
+                self._state.one("aws_kms_key", logs["kms_key_id"], "arn"), "the logs' key"
+            )
+
+    def _adopt_groups(self, workers: Resource) -> dict[str, Any]:
+        """Until the cutover each group stays on its old template, so nothing rolls."""
+        held = {}
+        for part, group in (("manager", self._manager), ("workers", workers)):
+            parent = self._component.below(_ROLLING_GROUP, part)
+            self.system.adopt(group, parent, lifecycle.SCALING_GROUP, "group", keep=["name"])
+            held[child_key(lifecycle.SCALING_GROUP, f"{parent.name}-group")] = _launch_settings(
+                group
+            )
+        spread = workers["mixed_instances_policy[0].instances_distribution[0]"] or {
+            "on_demand_percentage_above_base_capacity": 100
+        }
+        overrides = workers["mixed_instances_policy[0].launch_template[0].override"] or []
+        self._settings |= {
+            "ami": self._template["image_id"],
+            "managerInstanceType": self._template["instance_type"],
+            "maxWorkers": workers["max_size"],
+            "workerInstanceTypes": [each["instance_type"] for each in overrides],
+            "spot": {
+                "onDemandBase": spread.get("on_demand_base_capacity") or 0,
+                "onDemandPercentage": spread.get("on_demand_percentage_above_base_capacity") or 0,
+            },
+            "tags": {each["key"]: each["value"] for each in self._manager["tag"] or []},
+        }
+        self._find_token()
+        settings = present({key: self._settings.get(key) for key in _BOOT_SETTINGS})
+        return {"id": self._template.id, "settings": settings, "pins": held}
+
+    def _find_token(self) -> None:
+        """By its parameter's name, so the live value is used and the one in the state never is."""
+        given = [
+            each
+            for each in self._state.of_type("aws_ssm_parameter")
+            if each.module != self._manager.module
+            and without_keys(each.address) in self._template.dependencies
+        ]
+        if len(given) == 1:
+            self._settings["tokenParameter"] = given[0]["name"]
+            self.system.refer(given[0], "runners.tokenParameter")
+        else:
+            self.system.questions["runners.tokenParameter"] = (
+                "The SSM parameter that holds the runner's glrt- token, and nothing else"
+            )
+
+    def _network(self) -> dict[str, Any]:
+        subnets = sorted(self._manager["vpc_zone_identifier"])
+        for each in subnets:
+            self.system.refer(self._state.one("aws_subnet", each), "a subnet")
+        vpcs = {each["vpc_id"] for each in self._of_type("aws_security_group")}
+        if len(vpcs) != 1:
+            self.system.questions["network.vpcId"] = "The VPC of the runner's subnets"
+            return {"privateSubnetIds": subnets}
+        [vpc] = vpcs
+        self.system.refer(self._state.one("aws_vpc", vpc), "the VPC")
+        return {"vpcId": vpc, "privateSubnetIds": subnets}
+
+
+def _launch_settings(group: Resource) -> dict[str, Any]:
+    plain, mixed = group["launch_template[0]"], group["mixed_instances_policy[0]"]
+    if not mixed:
+        return {
+            "launch_template": {"id": plain["id"], "version": plain["version"]},
+            "mixed_instances_policy": UNSET,
+        }
+    [template] = mixed["launch_template"]
+    [specification] = template["launch_template_specification"]
+    policy = {
+        "launch_template": {
+            "launch_template_specification": {
+                key: specification[key] for key in ("launch_template_id", "version")
+            },
+            "overrides": [present(each) for each in template["override"]],
+        },
+        "instances_distribution": present(next(iter(mixed["instances_distribution"]), None)),
+    }
+    return {"launch_template": UNSET, "mixed_instances_policy": present(policy)}

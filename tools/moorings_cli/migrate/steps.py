@@ -1,0 +1,81 @@
+"""Settings, then imports, then the proof, and only then the Terraform side."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import typer
+
+from moorings_cli.check import reports
+from moorings_cli.check.pack_config import PackConfig
+from moorings_cli.check.preview import run_preview
+from moorings_cli.check.verdict import judge
+from moorings_cli.engine import Engine
+from moorings_cli.exits import FINDINGS, FINE, CouldNotRun
+from moorings_cli.migrate import proof
+from moorings_cli.migrate.importing import import_all
+from moorings_cli.migrate.plan import Migration
+from moorings_cli.migrate.release import write_release
+from moorings_cli.migrate.stack_settings import StackSettings
+
+
+def carry_out(
+    migration: Migration,
+    engine: Engine,
+    given: Mapping[str, str],
+    yes: bool,
+    folder: Path,
+    pack_config: Path | None,
+) -> int:
+    config = PackConfig.read(pack_config) if pack_config else PackConfig()
+    settings = StackSettings(engine)
+    unwritten = settings.still_to_write(migration.systems)
+    answers = settings.ask(unwritten, given)
+    if not (yes or sys.stdin.isatty()):
+        raise CouldNotRun("Nobody is there to confirm. Give --yes.")
+    if not (yes or typer.confirm(f"Write {settings.file.name} and import?", err=True)):
+        return FINDINGS
+
+    if "no stack named" in engine.attempt("stack", "export").stderr:
+        engine.run("stack", "init", "--no-select")
+    settings.write(unwritten, answers)
+    import_all(
+        engine,
+        settings.project,
+        [each for system in migration.systems for each in system.imports.values()],
+    )
+    if exit_code := _prove(engine, config):
+        _say(
+            f"Nothing was changed, and Terraform still has it all. Mend {settings.file.name}, and run this again."
+        )
+        return exit_code
+
+    keyed = write_release(migration, folder)
+    _say(
+        f"Nothing will be replaced, deleted, restarted or rolled. Terraform's files are in {folder}.",
+        "1. Keep a copy of the Terraform state: it is the way back.",
+        "2. In Terraform, delete the blocks that removed.tf names, add that file, and apply.",
+        *(
+            f"   {each} shares its block with others. Release it as state-rm.sh does."
+            for each in keyed
+        ),
+        f"3. Run `pulumi up --stack {engine.stack}`.",
+    )
+    return FINE
+
+
+def _prove(engine: Engine, config: PackConfig) -> int:
+    _say("Checking what the first update would do...")
+    preview = run_preview(engine, config, None)
+    verdict = judge(preview, engine.version(), config)
+    disruptions = list(proof.disruptions(preview.plan))
+    _say(*proof.remaining(preview.plan), *disruptions)
+    if verdict.findings:
+        _say(reports.as_text(verdict, list(reports.locate(verdict, engine.cwd))))
+    return verdict.exit_code or (FINDINGS if disruptions else FINE)
+
+
+def _say(*lines: str) -> None:
+    """To standard error, which leaves standard output to the plan."""
+    for line in lines:
+        print(line, file=sys.stderr)

@@ -1,0 +1,109 @@
+"""What a recogniser makes of one system in a state: imports, settings and open questions."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from moorings.properties import format_path
+from moorings_cli.migrate.state import Resource
+
+UNSET = ""
+"""As a pin's value: leave the input out."""
+
+
+@dataclass(frozen=True)
+class Component:
+    type: str
+    name: str
+    parent: "Component | None" = None
+    pins: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
+    """Shared with the components below it, whose children its own settings pin."""
+
+    def below(self, kind: str, part: str) -> "Component":
+        return Component(kind, f"{self.name}-{part}", self, self.pins)
+
+    @property
+    def type_chain(self) -> str:
+        return f"{self.parent.type_chain}${self.type}" if self.parent else self.type
+
+
+@dataclass(frozen=True)
+class Import:
+    parent: Component
+    type: str
+    name: str
+    id: str
+    only: tuple[str, ...] = ()
+    """The inputs to store. All of them if none is named."""
+
+
+@dataclass
+class System:
+    key: str
+    """Its object in the stack's settings."""
+    title: str
+    anchor: Resource
+    """The resource by which it was recognised."""
+    released_module: tuple[str, ...] = ()
+    """An upstream module, which Terraform can only let go of whole."""
+    imports: dict[Resource, Import] = field(default_factory=dict)
+    references: dict[Resource, str] = field(default_factory=dict)
+    """Each with what it is to the system."""
+    remarks: dict[Resource, str] = field(default_factory=dict)
+    """About resources that are not adopted."""
+    blocked: dict[Resource, str] = field(default_factory=dict)
+    hosts: list[Resource] = field(default_factory=list)
+    config: dict[str, Any] = field(default_factory=dict)
+    """By top-level key. Those without a colon are in the project's namespace."""
+    questions: dict[str, str] = field(default_factory=dict)
+    """What the state cannot supply, by the setting's path."""
+
+    def adopt(
+        self,
+        resource: Resource,
+        parent: Component,
+        kind: str,
+        part: str,
+        *,
+        import_id: str | None = None,
+        keep: Iterable[str] = (),
+        pin: Mapping[str, Any] | None = None,
+        only: tuple[str, ...] = (),
+    ) -> None:
+        """Make it the child `part`. Its tags, and the attributes in `keep`, stay as they are."""
+        name = f"{parent.name}-{part}"
+        self.imports[resource] = Import(parent, kind, name, import_id or resource.id, only)
+        pins = {**_tag_pins(resource), **kept(resource, keep), **(pin or {})}
+        if pins and not only:
+            parent.pins[child_key(kind, name)] = pins
+
+    def refer(self, resource: Resource | None, role: str) -> None:
+        if resource is not None:
+            self.references[resource] = role
+
+    def pin_aws_account(self, resource: Resource) -> None:
+        _, _, _, region, account, *_ = str(resource["arn"]).split(":")
+        self.config |= {"aws:region": region, "aws:allowedAccountIds": [account]}
+
+
+def child_key(kind: str, name: str) -> str:
+    return f"{kind.rpartition(':')[2]} {name}"
+
+
+def kept(resource: Resource, attributes: Iterable[str]) -> dict[str, Any]:
+    return {key: UNSET if resource[key] is None else resource[key] for key in attributes}
+
+
+def present(values: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Without what is unset. False and 0 are values."""
+    return {key: each for key, each in (values or {}).items() if each not in (None, "", [], {})}
+
+
+def _tag_pins(resource: Resource) -> dict[str, str]:
+    return {
+        format_path((place, key)): value
+        for place in ("tags", "freeform_tags")
+        if isinstance(resource[place], dict)
+        for key, value in resource[place].items()
+        if value
+    }
