@@ -3,7 +3,7 @@ BIN := .venv/bin
 SANDBOX := $(BIN)/moorings sandbox run --
 PYTEST := $(BIN)/pytest
 
-.PHONY: up install install-test lint test test-fast test-boot bench
+.PHONY: up install install-test lint test test-fast test-boot
 
 ## Deploy the stack `sandbox` to the local cloud, under the policy pack.
 up: install
@@ -41,7 +41,3 @@ test-boot: install-test
 	apt-get update -qq
 	xargs apt-get install -qq --no-install-recommends < tests/boot/packages.txt
 	$(PYTEST) -m boot
-
-## Measure the pack and the gate. docs/performance.md says how.
-bench: install-test
-	$(BIN)/python tests/bench

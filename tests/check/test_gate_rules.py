@@ -141,8 +141,8 @@ def test_passed(steps):
 def test_a_cascade_is_followed_to_its_first_cause():
     [finding] = verdict(SUBNET, host_following_subnet()).findings
     assert (
-        "its subnetId comes from subnet (Subnet), which will be replaced because its cidrBlock changes"
-        in finding.message
+        "its subnetId comes from subnet (Subnet), which will be replaced "
+        "because its cidrBlock changes" in finding.message
     )
 
 

@@ -105,8 +105,9 @@ import base64, pulumi, pulumi_oci as oci
 from pulumi import ResourceOptions
 place = {"compartment_id": "ocid1.compartment.oc1..sandbox"}
 vcn = oci.core.Vcn("vcn", cidr_blocks=["10.0.0.0/16"], **place)
-lockdown = oci.core.DefaultSecurityList("lockdown", ingress_security_rules=[], egress_security_rules=[],
-    manage_default_resource_id=vcn.default_security_list_id, opts=ResourceOptions(ignore_changes=IGNORED))
+lockdown = oci.core.DefaultSecurityList("lockdown", ingress_security_rules=[],
+    egress_security_rules=[], manage_default_resource_id=vcn.default_security_list_id,
+    opts=ResourceOptions(ignore_changes=IGNORED))
 subnet = oci.core.Subnet("lb", vcn_id=vcn.id, cidr_block="10.0.2.0/24", **place)
 oci.containerengine.Cluster("oke", vcn_id=vcn.id, kubernetes_version="v1.34.2", **place,
     options={"service_lb_subnet_ids": [subnet.id]}, opts=ResourceOptions(protect=True))
@@ -152,13 +153,17 @@ def test_incident_4_the_load_balancer_that_rebuilt_the_operator(program):
 
 
 def test_data_loss_a_bad_import_and_a_crash_are_never_a_pass(program):
-    volume = 'import pulumi, pulumi_aws as aws\naws.ebs.Volume("data", availability_zone="us-east-1a", size=1)\n'
+    volume = (
+        "import pulumi, pulumi_aws as aws\n"
+        'aws.ebs.Volume("data", availability_zone="us-east-1a", size=1)\n'
+    )
     project = program(volume)
     project.up()
     existing = project.aws("ec2").create_vpc(CidrBlock="10.1.0.0/16")["Vpc"]["VpcId"]
     project.write_program(
         "import pulumi, pulumi_aws as aws\n"
-        f'aws.ec2.Vpc("vpc", cidr_block="10.1.0.0/16", tags={{"a": "b"}}, opts=pulumi.ResourceOptions(import_="{existing}"))'
+        f'aws.ec2.Vpc("vpc", cidr_block="10.1.0.0/16", tags={{"a": "b"}}, '
+        f'opts=pulumi.ResourceOptions(import_="{existing}"))'
     )
     assert list(check(project)[1]["levels"]) == ["data-is-not-destroyed data", "import-matches vpc"]
 

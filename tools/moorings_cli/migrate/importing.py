@@ -28,7 +28,8 @@ def import_all(engine: Engine, project: str, imports: Sequence[Import]) -> None:
             waiting.append(each)
         elif each.type in _ANCHORS and present.get("id") != each.id:
             raise CouldNotRun(
-                f"The stack already has {each.name}, and it is not {each.id}. Migrate into a new stack."
+                f"The stack already has {each.name}, and it is not {each.id}. "
+                "Migrate into a new stack."
             )
 
     done = len(imports) - len(waiting)

@@ -54,7 +54,8 @@ class _Oke:
         for each in state.managed:
             if each.type.startswith("oci_identity_") and each.is_within(system.released_module):
                 system.remarks[each] = (
-                    "Moorings grants the operator less, in a group and a policy of its own. Check what else needs this one."
+                    "Moorings grants the operator less, in a group and a policy of its own. "
+                    "Check what else needs this one."
                 )
 
     def _upstream_module(self) -> tuple[str, ...]:
@@ -71,7 +72,7 @@ class _Oke:
         return module[:-1] if has_sibling else module
 
     def _find_hosts(self) -> dict[str, Resource]:
-        """In the cluster's VCN, the one public host is the bastion and the one private the operator."""
+        """The VCN's one public host is the bastion, and its one private host the operator."""
         worker_subnets = {
             each["subnet_id"]
             for pool in self._pools
@@ -84,7 +85,10 @@ class _Oke:
                     found["bastion" if host["public_ip"] else "operator"].append(host)
         for role, hosts in found.items():
             if len(hosts) > 1:
-                reason = f"Any of {len(hosts)} hosts could be the {role}. Move the others out of this state."
+                reason = (
+                    f"Any of {len(hosts)} hosts could be the {role}. "
+                    "Move the others out of this state."
+                )
                 self.system.blocked |= dict.fromkeys(hosts, reason)
         return {role: hosts[0] for role, hosts in found.items() if hosts}
 

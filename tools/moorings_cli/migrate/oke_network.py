@@ -62,7 +62,7 @@ class OkeNetwork:
         )
 
     def _with_other_balancer(self, subnets: dict[str, str]) -> dict[str, str]:
-        """The cluster names one load balancer's subnet. A lone spare of the other kind is the other."""
+        """The cluster names one load balancer's subnet. A lone spare serves the other kind."""
         spare = [
             each for each in self._in_vcn("oci_core_subnet") if each.id not in subnets.values()
         ]

@@ -169,7 +169,10 @@ class _Judge:
         troubled = self._troubled.get(resource.address)
         if troubled and (goes or any(resource in each.references for each in self._systems)):
             if troubled.deposed:
-                return "It has a deposed object, left by an unfinished replacement. Run `terraform apply` first."
+                return (
+                    "It has a deposed object, left by an unfinished replacement. "
+                    "Run `terraform apply` first."
+                )
             return "It is tainted, so Terraform means to replace it. Apply that, or untaint it."
         for system in self._systems:
             if resource in system.blocked:
@@ -181,7 +184,8 @@ class _Judge:
         for host in self._hosts:
             if host.id in content:
                 return (
-                    f"It holds the id of {host.address}, and would break when that host is replaced. "
+                    f"It holds the id of {host.address}, "
+                    "and would break when that host is replaced. "
                     "Tie it to the network interface or a tag, or remove it."
                 )
         return None

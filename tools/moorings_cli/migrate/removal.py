@@ -7,8 +7,10 @@ from moorings_cli.migrate.state import Resource
 
 # Each {name} is an attribute that identifies, and never one that may be secret.
 _COMMANDS = {
-    "aws_autoscaling_group": "aws autoscaling delete-auto-scaling-group --auto-scaling-group-name {name}",
-    "aws_autoscaling_lifecycle_hook": "aws autoscaling delete-lifecycle-hook --auto-scaling-group-name {autoscaling_group_name} --lifecycle-hook-name {name}",
+    "aws_autoscaling_group": "aws autoscaling delete-auto-scaling-group "
+    "--auto-scaling-group-name {name}",
+    "aws_autoscaling_lifecycle_hook": "aws autoscaling delete-lifecycle-hook "
+    "--auto-scaling-group-name {autoscaling_group_name} --lifecycle-hook-name {name}",
     "aws_cloudwatch_event_rule": "aws events delete-rule --name {name}",
     "aws_cloudwatch_event_target": "aws events remove-targets --rule {rule} --ids {target_id}",
     "aws_cloudwatch_log_group": "aws logs delete-log-group --log-group-name {name}",
@@ -16,7 +18,8 @@ _COMMANDS = {
     "aws_iam_policy": "aws iam delete-policy --policy-arn {arn}",
     "aws_iam_role": "aws iam delete-role --role-name {name}",
     "aws_iam_role_policy": "aws iam delete-role-policy --role-name {role} --policy-name {name}",
-    "aws_iam_role_policy_attachment": "aws iam detach-role-policy --role-name {role} --policy-arn {policy_arn}",
+    "aws_iam_role_policy_attachment": "aws iam detach-role-policy "
+    "--role-name {role} --policy-arn {policy_arn}",
     "aws_key_pair": "aws ec2 delete-key-pair --key-name {key_name}",
     "aws_lambda_function": "aws lambda delete-function --function-name {function_name}",
     "aws_launch_template": "aws ec2 delete-launch-template --launch-template-id {id}",

@@ -35,7 +35,7 @@ class StackSettings:
         self.project = str(self._load(project).get("name"))
 
     def still_to_write(self, systems: Sequence[System]) -> list[System]:
-        """Those that an earlier run has not written. Raises if the stack has others in their place."""
+        """Those that no earlier run wrote. Raises if the stack has others in their place."""
         config = self._load(self.file).get("config") or {}
         unwritten = [each for each in systems if not self._has(config, each)]
         self._merged(copy.deepcopy(config), unwritten)
@@ -122,7 +122,8 @@ class StackSettings:
             }
             return {**old, **lists}
         raise CouldNotRun(
-            f"{self.file} already sets {key}, to something else. Remove that, or migrate into a new stack."
+            f"{self.file} already sets {key}, to something else. "
+            "Remove that, or migrate into a new stack."
         )
 
     def _load(self, file: Path) -> Any:

@@ -46,13 +46,15 @@ def carry_out(
     )
     if exit_code := _prove(engine, config):
         _say(
-            f"Nothing was changed, and Terraform still has it all. Mend {settings.file.name}, and run this again."
+            f"Nothing was changed, and Terraform still has it all. "
+            f"Mend {settings.file.name}, and run this again."
         )
         return exit_code
 
     keyed = write_release(migration, folder)
     _say(
-        f"Nothing will be replaced, deleted, restarted or rolled. Terraform's files are in {folder}.",
+        f"Nothing will be replaced, deleted, restarted or rolled. "
+        f"Terraform's files are in {folder}.",
         "1. Keep a copy of the Terraform state: it is the way back.",
         "2. In Terraform, delete the blocks that removed.tf names, add that file, and apply.",
         *(
