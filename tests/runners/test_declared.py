@@ -60,6 +60,26 @@ def test_only_the_manager_may_read_the_token_and_it_signals_its_own_group():
     assert policies["ci-manager-signal"][0]["Resource"] == "arn:ci-manager-group"
 
 
+def test_the_manager_may_do_what_the_runner_and_the_log_agent_need():
+    policy = fleet(cache_bucket="ours")["RolePolicy ci-manager-run"].inputs["policy"]
+    allowed = {
+        action: statement["Resource"]
+        for statement in json.loads(policy)["Statement"]
+        for action in statement["Action"]
+    }
+    assert {action: arn for action, arn in allowed.items() if action.startswith("s3:")} == {
+        "s3:GetObject": "arn:aws:s3:::ours/*",
+        "s3:PutObject": "arn:aws:s3:::ours/*",
+        "s3:ListBucket": "arn:aws:s3:::ours",
+    }
+    assert {action for action in allowed if action.startswith("logs:")} == {
+        "logs:CreateLogStream",
+        "logs:PutLogEvents",
+    }
+    # With plugin 1.1.0, jobs hang in preparation without it.
+    assert allowed["ec2:DescribeSpotInstanceRequests"] == "*"
+
+
 def test_an_existing_parameter_and_bucket_are_only_read_and_a_new_value_rolls():
     def at_version(number):
         lookups = {"getParameter": {"version": number}}

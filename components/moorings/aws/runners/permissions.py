@@ -10,16 +10,13 @@ from moorings.aws.roles import Account, Statement, allow
 def to_run(
     account: Account, token_parameter: Input[str], bucket: Input[str], logs: aws.cloudwatch.LogGroup
 ) -> list[Statement]:
+    cache = pulumi.Output.concat(f"arn:{account.partition}:s3:::", bucket)
     return [
         allow(["ssm:GetParameter"], account.parameter_arn(token_parameter)),
-        allow(
-            ["s3:GetObject", "s3:PutObject"],
-            pulumi.Output.concat(f"arn:{account.partition}:s3:::", bucket, "/*"),
-        ),
-        allow(
-            ["logs:CreateLogStream", "logs:DescribeLogStreams", "logs:PutLogEvents"],
-            pulumi.Output.concat(logs.arn, ":*"),
-        ),
+        allow(["s3:GetObject", "s3:PutObject"], pulumi.Output.concat(cache, "/*")),
+        # Nothing lists it, but without this S3 answers a cache miss with 403 instead of 404.
+        allow(["s3:ListBucket"], cache),
+        allow(["logs:CreateLogStream", "logs:PutLogEvents"], pulumi.Output.concat(logs.arn, ":*")),
         allow(
             [
                 "autoscaling:DescribeAutoScalingGroups",
