@@ -93,6 +93,23 @@ def test_both_sites_listen_on_plain_http_in_the_words_of_their_release(release, 
         assert f"{site}['real_ip_trusted_addresses'] = ['10.0.0.0/24', '10.0.1.0/24']" in statements
 
 
+@pytest.mark.parametrize(
+    ("key", "has_it", "lacks_it", "message"),
+    [
+        ("grafana.enable", "17.0.8-ce", "17.1.0-ce", "no grafana since GitLab 17.1"),
+        ("git_data_dirs.default.path", "17.11.7-ce", "18.0.0-ce", "since GitLab 18.0"),
+        ("mattermost.enable", "18.11.11-ce", "19.0.0-ce", "since GitLab 19.0"),
+        ("gitlab_sshd.enable", "15.9.0-ce", "15.8.6-ce", "no gitlab_sshd before GitLab 15.9"),
+        ("oak.enable", "18.11.0-ce", "18.10.8-ce", "before GitLab 18.11"),
+    ],
+)
+def test_a_section_is_refused_in_a_release_that_lacks_it(key, has_it, lacks_it, message):
+    assert any(line.startswith(key.split(".")[0]) for line in gitlab_rb(has_it, gitlab_rb={key: 1}))
+    for setting in ("gitlab_rb", "gitlab_rb_secrets"):
+        with pytest.raises(Refusal, match=message):
+            user_data(lacks_it, **{setting: {key: "/a"}})
+
+
 def test_users_can_add_to_a_section_that_moorings_also_sets():
     statements = gitlab_rb(gitlab_rb={"nginx": {"client_max_body_size": "1g"}})
     assert {"nginx['client_max_body_size'] = '1g'", "nginx['listen_port'] = 80"} <= {*statements}

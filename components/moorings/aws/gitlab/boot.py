@@ -174,7 +174,9 @@ def _gitlab_rb_problems(settings: BootSettings) -> Iterator[str]:
                 f"the secret {'.'.join(path)} must be the name of an SSM parameter, such as "
                 "/gitlab/smtp-password, and not its value or ARN."
             )
-    for path in (*gitlab_rb.flatten(settings.gitlab_rb), *secrets):
+    paths = (*gitlab_rb.flatten(settings.gitlab_rb), *secrets)
+    yield from gitlab_rb.release_problems(paths, settings.release.version.series)
+    for path in paths:
         for key, fix in _RESERVED.items():
             if gitlab_rb.overlap(path, tuple(key.split("."))):
                 yield f"Moorings sets {key} in gitlab.rb itself. {fix}"

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
@@ -28,6 +28,22 @@ _CALLS = """
 """
 SECTIONS = frozenset(_SECTIONS.split())
 CALLS = frozenset(_CALLS.split())
+
+_ADDED_IN = {
+    "spamcheck": (14, 8),
+    "gitlab_sshd": (15, 9),
+    "gitlab_kas_external_url": (15, 10),
+    "gitlab_kas_nginx": (15, 10),
+    "gitlab_backup_cli": (17, 2),
+    "gitaly_client": (18, 10),
+    "oak": (18, 11),
+}
+_REMOVED_IN = {
+    "grafana": (17, 1),
+    "git_data_dirs": (18, 0),
+    "mattermost": (19, 0),
+    "spamcheck": (19, 0),
+}
 
 
 @dataclass(frozen=True)
@@ -57,6 +73,15 @@ def flatten(settings: Mapping[str, object]) -> dict[KeyPath, object]:
 def overlap(first: KeyPath, second: KeyPath) -> bool:
     """Whether setting one would overwrite all or part of the other."""
     return all(ours == theirs for ours, theirs in zip(first, second, strict=False))
+
+
+def release_problems(paths: Iterable[KeyPath], series: tuple[int, int]) -> Iterator[str]:
+    """The sections among `paths` that would keep GitLab `series` from starting."""
+    for head in sorted({path[0] for path in paths}):
+        if (added := _ADDED_IN.get(head)) and series < added:
+            yield f"gitlab.rb has no {head} before GitLab {added[0]}.{added[1]}. Remove it."
+        if (removed := _REMOVED_IN.get(head)) and series >= removed:
+            yield f"gitlab.rb has no {head} since GitLab {removed[0]}.{removed[1]}. Remove it."
 
 
 def render(values: Mapping[KeyPath, object], secrets: Mapping[KeyPath, FileContent]) -> str:
