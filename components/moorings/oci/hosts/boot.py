@@ -17,9 +17,10 @@ _UNITS = ("moorings-tools.service", "moorings-tools.timer")
 def user_data(settings: HostSettings) -> str:
     snippets = cloud_config.snippet_files(settings.snippets, _SCRIPT_DIR)
     commands = [["bash", "-e", snippet.path] for snippet in snippets]
-    if not isinstance(settings, OperatorSettings):
-        return cloud_config.render(files=snippets, commands=commands)
     host = files(__package__) / "host"
+    grow = cloud_config.packaged(host / "grow-root.sh", "/var/lib/cloud/scripts/per-boot")
+    if not isinstance(settings, OperatorSettings):
+        return cloud_config.render(files=[grow, *snippets], commands=commands)
     variables = {"HELM_VERSION": settings.helm_version, "METADATA_URL": "http://169.254.169.254"}
     return cloud_config.render(
         files=[
@@ -27,6 +28,7 @@ def user_data(settings: HostSettings) -> str:
             File("/etc/profile.d/moorings.sh", "export OCI_CLI_AUTH=instance_principal\n"),
             cloud_config.packaged(host / "keep-tools.sh", _SCRIPT_DIR),
             *(cloud_config.packaged(host / unit, "/etc/systemd/system") for unit in _UNITS),
+            grow,
             *snippets,
         ],
         commands=[*commands, ["systemctl", "enable", "--now", "--no-block", _UNITS[1]]],

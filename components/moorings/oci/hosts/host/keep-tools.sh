@@ -34,7 +34,7 @@ fi
 
 cluster=$(curl -fsS -H 'Authorization: Bearer Oracle' "$METADATA_URL/opc/v2/instance/metadata/cluster_id")
 version=$(oci ce cluster get --cluster-id "$cluster" --raw-output --query 'data."kubernetes-version"')
-if [[ $("$BIN/kubectl" version --client 2>/dev/null || true) != *"$version"* ]]; then
+if ! grep -qwF "$version" <<<"$("$BIN/kubectl" version --client 2>/dev/null || true)"; then
   download "https://dl.k8s.io/release/$version/bin/linux/$arch/kubectl" .sha256
   install download "$BIN/kubectl"
 fi
