@@ -1,9 +1,14 @@
 """Deploys the systems that a stack's settings describe."""
 
+import gc
+
 import pulumi
 
 from moorings.program import System
 from moorings.settings import StackSettings
+
+# The SDKs load many classes and free none, so collecting garbage among them is wasted time.
+gc.set_threshold(100_000)
 
 settings = StackSettings(["network", "gitlab", "runners", "oke", "tags"])
 

@@ -1,7 +1,6 @@
 """How Moorings says no."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 import pulumi
 
@@ -17,18 +16,3 @@ def refuse_any(subject: str, problems: Iterable[str]) -> None:
         raise Refusal(f"{subject}: {found[0]}")
     if found:
         raise Refusal("\n  - ".join([f"{subject}:", *found]))
-
-
-@contextmanager
-def explaining_lookups() -> Iterator[None]:
-    """A mistyped id or the wrong credentials fail a lookup, and deserve no traceback."""
-    try:
-        yield
-    except Exception as error:  # The SDK raises no narrower type.
-        if not str(error).startswith("invoke of "):
-            raise
-        lookup, _, reason = str(error).removeprefix("invoke of ").partition(" failed: ")
-        raise Refusal(
-            f"The lookup {lookup} failed: {reason.rpartition('returned an error: ')[2].strip()}\n"
-            "Check your credentials, the region, and the ids in the settings."
-        ) from error

@@ -90,6 +90,8 @@ def for_commands(directory: Path, toolchain: Toolchain, port: int, oci_port: int
         # Otherwise each checkpoint is also copied to a backup that nobody will read.
         "PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS": "true",
         "GOGC": "400",  # The engine and the providers are short-lived: trade memory for time.
+        # The language host runs `pip list` before each operation, and pip would look for news.
+        "PIP_DISABLE_PIP_VERSION_CHECK": "true",
         "CHECKPOINT_DISABLE": "true",
         "TF_CLI_CONFIG_FILE": str(directory / "home" / ".tofurc"),
     }

@@ -7,14 +7,18 @@ import pulumi_aws as aws
 
 from moorings import lifecycle
 from moorings.adoption import Adoptable
+from moorings.lookups import LookupFailed, look_up
 
 
 def find_image(image_id: str, opts: pulumi.InvokeOptions | None) -> aws.ec2.GetAmiResult | None:
     try:
-        return aws.ec2.get_ami(
-            filters=[{"name": "image-id", "values": [image_id]}], include_deprecated=True, opts=opts
+        return look_up(
+            aws.ec2.get_ami,
+            filters=[{"name": "image-id", "values": [image_id]}],
+            include_deprecated=True,
+            opts=opts,
         )
-    except Exception as error:  # The SDK raises no narrower type.
+    except LookupFailed as error:
         if "no results" in str(error):
             return None
         raise
@@ -31,7 +35,9 @@ def launch_problems(
         )
         return
     for kind in instance_types:
-        runs = aws.ec2.get_instance_type(instance_type=kind, opts=opts).supported_architectures
+        runs = look_up(
+            aws.ec2.get_instance_type, instance_type=kind, opts=opts
+        ).supported_architectures
         if image.architecture not in runs:
             yield (
                 f"the image {image_id} is built for {image.architecture}, which {kind} cannot "

@@ -9,6 +9,7 @@ import pulumi_aws as aws
 
 from moorings.arguments import Input, keyed
 from moorings.component import Scope
+from moorings.lookups import look_up
 
 Statement = dict[str, Any]
 
@@ -21,8 +22,10 @@ class Account:
 
     @classmethod
     def current(cls, opts: pulumi.InvokeOptions | None) -> "Account":
-        caller = aws.get_caller_identity(opts=opts)
-        return cls(caller.arn.split(":")[1], aws.get_region(opts=opts).region, caller.account_id)
+        caller = look_up(aws.get_caller_identity, opts=opts)
+        return cls(
+            caller.arn.split(":")[1], look_up(aws.get_region, opts=opts).region, caller.account_id
+        )
 
     def arn(self, service: str, resource: Input[str]) -> pulumi.Output[str]:
         prefix = f"arn:{self.partition}:{service}:{self.region}:{self.id}:"

@@ -12,6 +12,7 @@ from moorings.adoption import Adoptable
 from moorings.arguments import Input
 from moorings.component import OWNER_TAG, Scope, owner_of
 from moorings.errors import Refusal
+from moorings.lookups import look_up
 
 _MOST_TAGS = 10
 
@@ -59,7 +60,7 @@ def availability_domains(
     tenancy_id: str, wanted: Sequence[str], opts: pulumi.InvokeOptions | None
 ) -> list[str]:
     """Full names for endings such as AD-1, since the start differs by tenancy. None means all."""
-    found = oci.identity.get_availability_domains(compartment_id=tenancy_id, opts=opts)
+    found = look_up(oci.identity.get_availability_domains, compartment_id=tenancy_id, opts=opts)
     names = sorted(each.name for each in found.availability_domains)
     chosen = []
     for ending in wanted:

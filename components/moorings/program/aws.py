@@ -18,7 +18,8 @@ from moorings.aws import (
     RunnerFleetArgs,
     RunnerSettings,
 )
-from moorings.errors import Refusal, explaining_lookups
+from moorings.errors import Refusal
+from moorings.lookups import look_up
 from moorings.settings import StackSettings
 
 
@@ -109,7 +110,6 @@ class AwsSystems:
         return network.private_subnet_ids[self._zones.index(gitlab.availability_zone)]
 
 
-@explaining_lookups()
 def _read_network(settings: StackSettings) -> tuple[NetworkArgs | ExistingVpc, str, list[str]]:
     """The network, its range, and the zone of each private subnet."""
     if "network" not in settings:
@@ -121,8 +121,10 @@ def _read_network(settings: StackSettings) -> tuple[NetworkArgs | ExistingVpc, s
         new = settings.read_tagged("network", NetworkArgs)
         return new, new.cidr, list(new.zones)
     vpc = settings.read("network", ExistingVpc)
-    zones = [aws.ec2.get_subnet(id=each).availability_zone for each in vpc.private_subnet_ids]
-    return vpc, aws.ec2.get_vpc(id=vpc.vpc_id).cidr_block, zones
+    zones = [
+        look_up(aws.ec2.get_subnet, id=each).availability_zone for each in vpc.private_subnet_ids
+    ]
+    return vpc, look_up(aws.ec2.get_vpc, id=vpc.vpc_id).cidr_block, zones
 
 
 def _read_gitlab(settings: StackSettings, cidr: str) -> GitLabSettings:

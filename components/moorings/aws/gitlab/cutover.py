@@ -9,7 +9,7 @@ from moorings import payloads
 from moorings.adoption import OldHost, what_stops_running
 from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.launching import operating_system_problems
-from moorings.errors import explaining_lookups
+from moorings.lookups import look_up
 from moorings.stack_state import StoredResource
 
 
@@ -38,14 +38,13 @@ def announce_cutover(
     host = settings.adopted.host
     if (
         host
-        and aws.ec2.get_instances(
-            filters=[{"name": "instance-id", "values": [host.id]}], opts=opts
+        and look_up(
+            aws.ec2.get_instances, filters=[{"name": "instance-id", "values": [host.id]}], opts=opts
         ).ids
     ):
         pulumi.log.warn(what_stops_running(_encoded_user_data(host, opts)), server)
 
 
-@explaining_lookups()
 def _encoded_user_data(host: OldHost, opts: pulumi.InvokeOptions) -> str:
-    found = aws.ec2.get_instance(instance_id=host.id, get_user_data=True, opts=opts)
+    found = look_up(aws.ec2.get_instance, instance_id=host.id, get_user_data=True, opts=opts)
     return found.user_data_base64 or ""

@@ -17,7 +17,8 @@ from moorings.aws.gitlab.records import ADOPTED, BLANK, Deployment
 from moorings.aws.gitlab.survey import Survey, Volume
 from moorings.aws.launching import launch_problems, user_data_problems
 from moorings.component import owner_of
-from moorings.errors import Refusal, explaining_lookups, refuse_any
+from moorings.errors import Refusal, refuse_any
+from moorings.lookups import look_up
 
 COMPONENT_TYPE = "moorings:aws:GitLabServer"
 
@@ -50,7 +51,6 @@ class Plan:
     """What the volume holds now, if it needs a snapshot before the new host has it."""
 
 
-@explaining_lookups()
 def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | None) -> Plan:
     refuse_any(name, settings.problems())
     settings.require_unchanged(name, NEED_A_NEW_HOST)
@@ -63,7 +63,7 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
     secrets = settled(settings.gitlab_rb_secrets, "the name of a gitlab.rb secret's parameter")
     boot = BootSettings(
         release=settings.release,
-        region=aws.get_region(opts=opts).region,
+        region=look_up(aws.get_region, opts=opts).region,
         domain=settings.web_domains["web"],
         ssh_domain=settings.git_domain,
         registry_domain=settings.web_domains.get("registry"),
@@ -114,7 +114,6 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
     )
 
 
-@explaining_lookups()
 def check_placement(
     name: str,
     settings: GitLabSettings,
@@ -131,7 +130,11 @@ def check_placement(
             f"{name}: the host is in {in_use[0]}, and another subnet would rebuild it. Keep that "
             "subnet, or run `pulumi destroy --exclude-protected` first, which leaves the data."
         )
-    zone = aws.ec2.get_subnet(id=subnet_id, opts=opts).availability_zone if subnet_id else None
+    zone = (
+        look_up(aws.ec2.get_subnet, id=subnet_id, opts=opts).availability_zone
+        if subnet_id
+        else None
+    )
     if zone not in (None, settings.availability_zone):
         raise Refusal(
             f"{name}: {subnet_id} is in {zone}. Choose a subnet in {settings.availability_zone}."
@@ -196,7 +199,7 @@ def _certificate_problems(
     if settings.certificate_arn is not None:
         return
     zone_id = settled(settings.validation_zone_id or settings.hosted_zone_id, "the zone's id")
-    if zone_id and aws.route53.get_zone(zone_id=zone_id, opts=opts).private_zone:
+    if zone_id and look_up(aws.route53.get_zone, zone_id=zone_id, opts=opts).private_zone:
         yield (
             f"{zone_id} is a private zone, where ACM cannot validate a certificate. Name a public "
             "zone as the validation zone, or give the ARN of a certificate of your own."

@@ -9,6 +9,7 @@ import pulumi_aws as aws
 from moorings.aws.gitlab.records import BEFORE_HOST_TAG, DEPLOYED_TAG, SOURCE_TAG, Deployment
 from moorings.component import OWNER_TAG
 from moorings.lifecycle import REPORT_TAG
+from moorings.lookups import look_up
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +59,7 @@ class Survey:
     def snapshot(self, snapshot_id: str) -> Snapshot | None:
         if not self._snapshot_ids({"snapshot-id": snapshot_id}):
             return None
-        found = aws.ebs.get_snapshot(snapshot_ids=[snapshot_id], opts=self.opts)
+        found = look_up(aws.ebs.get_snapshot, snapshot_ids=[snapshot_id], opts=self.opts)
         return Snapshot(
             id=snapshot_id,
             size=int(found.volume_size),
@@ -72,16 +73,23 @@ class Survey:
         )
 
     def interface_subnets(self) -> list[str]:
-        ids = aws.ec2.get_network_interfaces(tags={OWNER_TAG: self.owner}, opts=self.opts).ids
+        ids = look_up(
+            aws.ec2.get_network_interfaces, tags={OWNER_TAG: self.owner}, opts=self.opts
+        ).ids
         return [
-            aws.ec2.get_network_interface(id=each, opts=self.opts).subnet_id for each in ids or []
+            look_up(aws.ec2.get_network_interface, id=each, opts=self.opts).subnet_id
+            for each in ids or []
         ]
 
     def _volumes(self, name: str, value: str) -> list[Volume]:
         ids = self._volume_ids({name: value})
         attached = self._volume_ids({name: value, "status": "in-use"}) if ids else []
         found = [
-            aws.ebs.get_volume(filters=[{"name": "volume-id", "values": [each]}], opts=self.opts)
+            look_up(
+                aws.ebs.get_volume,
+                filters=[{"name": "volume-id", "values": [each]}],
+                opts=self.opts,
+            )
             for each in sorted(ids)
         ]
         return [
@@ -97,14 +105,16 @@ class Survey:
         ]
 
     def _volume_ids(self, filters: Mapping[str, str]) -> list[str]:
-        found = aws.ebs.get_ebs_volumes(
+        found = look_up(
+            aws.ebs.get_ebs_volumes,
             filters=[{"name": name, "values": [value]} for name, value in filters.items()],
             opts=self.opts,
         )
         return list(found.ids or [])
 
     def _snapshot_ids(self, filters: Mapping[str, str]) -> list[str]:
-        found = aws.ebs.get_snapshot_ids(
+        found = look_up(
+            aws.ebs.get_snapshot_ids,
             filters=[{"name": name, "values": [value]} for name, value in filters.items()],
             opts=self.opts,
         )

@@ -9,7 +9,8 @@ import pulumi_aws as aws
 
 from moorings.arguments import Tagged, cidr_problems
 from moorings.component import OWNER_TAG, Scope, owner_of
-from moorings.errors import explaining_lookups, refuse_any
+from moorings.errors import refuse_any
+from moorings.lookups import look_up
 
 _LAYOUT_TAG = "moorings-layout"
 _MOST_ZONES = 4
@@ -81,7 +82,6 @@ class Network(pulumi.ComponentResource):
         )
 
     @staticmethod
-    @explaining_lookups()
     def preflight(name: str, args: NetworkArgs, opts: pulumi.InvokeOptions | None = None) -> None:
         """Raise what the constructor would refuse, and register nothing."""
         refuse_any(name, _argument_problems(args))
@@ -155,8 +155,10 @@ def _argument_problems(args: NetworkArgs) -> Iterator[str]:
 def _layout_problems(
     name: str, args: NetworkArgs, opts: pulumi.InvokeOptions | None
 ) -> Iterator[str]:
-    for vpc_id in aws.ec2.get_vpcs(tags={OWNER_TAG: owner_of(name)}, opts=opts).ids or []:
-        cidr, *zones = aws.ec2.get_vpc(id=vpc_id, opts=opts).tags.get(_LAYOUT_TAG, "").split(" ")
+    for vpc_id in look_up(aws.ec2.get_vpcs, tags={OWNER_TAG: owner_of(name)}, opts=opts).ids or []:
+        cidr, *zones = (
+            look_up(aws.ec2.get_vpc, id=vpc_id, opts=opts).tags.get(_LAYOUT_TAG, "").split(" ")
+        )
         if cidr and (args.cidr != cidr or list(args.zones[: len(zones)]) != zones):
             yield (
                 f"{vpc_id} has the range {cidr} and the zones {', '.join(zones)}. Changing them "

@@ -12,7 +12,7 @@ from moorings.aws.launching import find_image, launch_problems, user_data_proble
 from moorings.aws.rolling.args import RollingGroupArgs
 from moorings.aws.rolling.rollout import AutomaticRollout, StagedRollout
 from moorings.component import Scope
-from moorings.errors import explaining_lookups, refuse_any
+from moorings.errors import refuse_any
 
 READY_HOOK = "moorings-ready"
 DRAIN_HOOK = "moorings-drain"
@@ -126,7 +126,6 @@ class RollingGroup(pulumi.ComponentResource):
         )
 
 
-@explaining_lookups()
 def _checked_root_device(name: str, args: RollingGroupArgs, opts: pulumi.InvokeOptions) -> str:
     refuse_any(name, args.problems())
     user_data = settled(args.user_data or "", "the user data")

@@ -1,5 +1,8 @@
 """The bucket that holds jobs' caches."""
 
+# Unevaluated annotations spare a stack with no runners the import of S3's classes.
+from __future__ import annotations
+
 import pulumi_aws as aws
 
 from moorings.component import Scope

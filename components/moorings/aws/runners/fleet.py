@@ -24,7 +24,8 @@ from moorings.aws.runners.args import (
 from moorings.aws.runners.boot import ManagerBoot, render_manager, render_worker
 from moorings.aws.runners.cache import cache_bucket
 from moorings.component import Scope
-from moorings.errors import Refusal, explaining_lookups, refuse_any
+from moorings.errors import Refusal, refuse_any
+from moorings.lookups import LookupFailed, look_up
 
 _HOOK_SECONDS = 1800
 _SHORTEN = "Shorten the snippets, or have them fetch what is large."
@@ -92,7 +93,6 @@ class RunnerFleet(pulumi.ComponentResource):
         self.register_outputs(self.outputs)
 
     @staticmethod
-    @explaining_lookups()
     def preflight(
         name: str, settings: RunnerSettings, opts: pulumi.InvokeOptions | None = None
     ) -> None:
@@ -100,7 +100,7 @@ class RunnerFleet(pulumi.ComponentResource):
         refuse_any(name, settings.problems())
         settings.require_unchanged(name, NEED_A_NEW_HOST)
         url = settled(settings.gitlab_url, "GitLab's URL") or "https://gitlab.example.com"
-        region = aws.get_region(opts=opts).region
+        region = look_up(aws.get_region, opts=opts).region
         known = {**_SOME_NAMES, "gitlab_url": url, "token_version": 100}
         problems = [
             *user_data_problems(_manager_user_data(name, settings, region, known), _SHORTEN),
@@ -178,9 +178,11 @@ class RunnerFleet(pulumi.ComponentResource):
 
 def _announce_cutover(fleet: pulumi.Resource, old: OldHost, opts: pulumi.InvokeOptions) -> None:
     """The old manager's id is that of its launch template."""
-    running = aws.ec2.get_instances(instance_tags={"aws:ec2launchtemplate:id": old.id}, opts=opts)
+    running = look_up(
+        aws.ec2.get_instances, instance_tags={"aws:ec2launchtemplate:id": old.id}, opts=opts
+    )
     if running.ids:
-        template = aws.ec2.get_launch_template(id=old.id, opts=opts)
+        template = look_up(aws.ec2.get_launch_template, id=old.id, opts=opts)
         pulumi.log.warn(what_stops_running(template.user_data or ""), fleet)
 
 
@@ -228,15 +230,17 @@ def _manager_user_data(name: str, settings: RunnerSettings, region: str, known: 
 
 
 def _version_of(name: str, parameter: Input[str], opts: pulumi.InvokeOptions | None) -> Input[int]:
-    def look_up(known: str) -> int:
+    def read(known: str) -> int:
         try:
-            return aws.ssm.get_parameter(name=known, with_decryption=False, opts=opts).version
-        except Exception as error:  # The SDK raises no narrower type.
+            return look_up(
+                aws.ssm.get_parameter, name=known, with_decryption=False, opts=opts
+            ).version
+        except LookupFailed as error:
             raise Refusal(
                 f"{name}: cannot read the token's parameter. Check that it exists in this region, "
                 "and that these credentials may read it."
             ) from error
 
     if isinstance(parameter, str):
-        return look_up(parameter)
-    return pulumi.Output.concat(parameter).apply(look_up)
+        return read(parameter)
+    return pulumi.Output.concat(parameter).apply(read)

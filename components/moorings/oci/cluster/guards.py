@@ -11,7 +11,8 @@ import pulumi_oci as oci
 
 from moorings.adoption import needs_cutover
 from moorings.arguments import cidr_problems, settled
-from moorings.errors import explaining_lookups, refuse_any
+from moorings.errors import refuse_any
+from moorings.lookups import look_up
 from moorings.oci.cluster import versions
 from moorings.oci.cluster.args import NodePool, OkeClusterSettings
 from moorings.oci.tenancy import availability_domains, is_ours, metadata_problems
@@ -42,10 +43,9 @@ class Running:
         return [each for each in changes if not (each == "cloud-init" and self.holds(key))]
 
 
-@explaining_lookups()
 def check(name: str, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None) -> Running:
     refuse_any(name, _argument_problems(settings))
-    running = _look_up(name, settings, opts)
+    running = _running(name, settings, opts)
     problems = list(_cluster_problems(settings, running)) if running.cluster else []
     for key, pool in settings.pools.items():
         if pool.cloud_init and running.holds(key):
@@ -72,24 +72,28 @@ def _node_changes(pool: NodePool, live: Any) -> list[str]:
     return [what for what, unchanged in same.items() if not unchanged]
 
 
-def _look_up(name: str, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None) -> Running:
+def _running(name: str, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None) -> Running:
     compartment = settled(settings.compartment_id, "the compartment's id")
     if compartment is None:
         return Running(None, {})
     clusters = (
-        oci.containerengine.get_clusters(compartment_id=compartment, opts=opts).clusters or []
+        look_up(oci.containerengine.get_clusters, compartment_id=compartment, opts=opts).clusters
+        or []
     )
     adopted_id = settings.adopted.host.id if settings.adopted.host else None
     ours = (each for each in clusters if is_ours(name, each) or each.id == adopted_id)
     cluster = next((each for each in ours if each.state not in _GONE), None)
     if cluster is None:
         return Running(None, {})
-    pools = oci.containerengine.get_node_pools(
-        compartment_id=compartment, cluster_id=cluster.id, opts=opts
+    pools = look_up(
+        oci.containerengine.get_node_pools,
+        compartment_id=compartment,
+        cluster_id=cluster.id,
+        opts=opts,
     )
     # The list leaves out each pool's metadata.
     live = {
-        each.name: oci.containerengine.get_node_pool(node_pool_id=each.id, opts=opts)
+        each.name: look_up(oci.containerengine.get_node_pool, node_pool_id=each.id, opts=opts)
         for each in pools.node_pools or []
         if each.state not in _GONE
     }
@@ -150,7 +154,7 @@ def _image_problems(key: str, pool: NodePool, opts: pulumi.InvokeOptions | None)
     image_id = settled(pool.image_id, "the image")
     if image_id is None:
         return
-    title = oci.core.get_image(image_id=image_id, opts=opts).display_name or ""
+    title = look_up(oci.core.get_image, image_id=image_id, opts=opts).display_name or ""
     built_for = re.search(r"-OKE-([0-9.]+)-", title)
     if built_for and f"v{built_for[1]}" != pool.version:
         yield (

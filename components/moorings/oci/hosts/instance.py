@@ -9,7 +9,8 @@ from moorings import lifecycle
 from moorings.adoption import what_stops_running
 from moorings.arguments import settled
 from moorings.component import Scope
-from moorings.errors import Refusal, explaining_lookups, refuse_any
+from moorings.errors import Refusal, refuse_any
+from moorings.lookups import look_up
 from moorings.oci.hosts import boot
 from moorings.oci.hosts.args import HostSettings, OkeBastionArgs, OkeOperatorArgs
 from moorings.oci.tenancy import availability_domains, placed, tagged
@@ -17,7 +18,6 @@ from moorings.oci.tenancy import availability_domains, placed, tagged
 _NEED_A_NEW_HOST = ("image_id", "ssh_keys", "snippets", "availability_domain", "helm_version")
 
 
-@explaining_lookups()
 def checked_domain(name: str, settings: HostSettings, opts: pulumi.InvokeOptions | None) -> str:
     """Refuse bad settings, and give the availability domain's full name."""
     refuse_any(name, boot.problems(settings))
@@ -63,13 +63,12 @@ def declare_instance(
     )
 
 
-@explaining_lookups()
 def _metadata(scope: Scope, args: HostSettings) -> pulumi.Input[Mapping[str, str]]:
     old = args.adopted.host
     compartment = settled(args.compartment_id, "the compartment's id")
     if old is None or compartment is None:
         return boot.metadata(args)
-    found = oci.core.get_instances(compartment_id=compartment, opts=scope.lookup).instances
+    found = look_up(oci.core.get_instances, compartment_id=compartment, opts=scope.lookup).instances
     live = next(
         (each for each in found if each.id == old.id and "TERMINAT" not in each.state), None
     )

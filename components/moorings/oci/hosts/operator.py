@@ -6,6 +6,7 @@ import pulumi
 import pulumi_oci as oci
 
 from moorings.component import Scope
+from moorings.lookups import look_up
 from moorings.oci.hosts.args import OkeOperatorArgs, OperatorSettings
 from moorings.oci.hosts.instance import checked_domain, declare_instance
 from moorings.oci.tenancy import tagged
@@ -65,7 +66,9 @@ class OkeOperator(pulumi.ComponentResource):
 
 def _home_provider(scope: Scope, tenancy_id: str) -> oci.Provider:
     """OCI writes identity only in the home region, and a new provider inherits no settings."""
-    regions = oci.identity.get_region_subscriptions(tenancy_id=tenancy_id, opts=scope.lookup)
+    regions = look_up(
+        oci.identity.get_region_subscriptions, tenancy_id=tenancy_id, opts=scope.lookup
+    )
     config = pulumi.Config("oci")
     settings: dict[str, Any] = {key: config.get(camel_case(key)) for key in _PROVIDER_SETTINGS}
     return oci.Provider(

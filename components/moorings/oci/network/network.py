@@ -7,7 +7,8 @@ import pulumi_oci as oci
 
 from moorings.arguments import Input, settled
 from moorings.component import Scope
-from moorings.errors import explaining_lookups, refuse_any
+from moorings.errors import refuse_any
+from moorings.lookups import look_up
 from moorings.oci.network.args import OkeNetworkArgs
 from moorings.oci.network.rules import ROLES, Role, required_rules
 from moorings.oci.network.security_group import declare_rule
@@ -28,7 +29,7 @@ class OkeNetwork(pulumi.ComponentResource):
         self.preflight(name, args, scope.lookup)
         services = next(
             each
-            for each in oci.core.get_services(opts=scope.lookup).services
+            for each in look_up(oci.core.get_services, opts=scope.lookup).services
             if each.cidr_block.startswith("all-")
         )
 
@@ -78,7 +79,6 @@ class OkeNetwork(pulumi.ComponentResource):
         self.register_outputs(self.outputs)
 
     @staticmethod
-    @explaining_lookups()
     def preflight(
         name: str, args: OkeNetworkArgs, opts: pulumi.InvokeOptions | None = None
     ) -> None:
@@ -103,7 +103,9 @@ def _layout_problems(
     compartment = settled(args.compartment_id, "the compartment's id")
     if compartment is None:
         return
-    for vcn in oci.core.get_vcns(compartment_id=compartment, opts=opts).virtual_networks or []:
+    for vcn in (
+        look_up(oci.core.get_vcns, compartment_id=compartment, opts=opts).virtual_networks or []
+    ):
         if is_ours(name, vcn) and (args.vcn_id is not None or args.cidr not in vcn.cidr_blocks):
             yield (
                 f"this network is {vcn.id}, with the range {vcn.cidr_blocks[0]}. Another range or "
