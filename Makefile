@@ -3,7 +3,7 @@ BIN := .venv/bin
 SANDBOX := $(BIN)/moorings sandbox run --
 PYTEST := $(BIN)/pytest
 
-.PHONY: up install install-test lint test test-fast test-boot
+.PHONY: up install install-test lint test test-fast test-boot bench
 
 ## Deploy the stack `sandbox` to the local cloud, under the policy pack.
 up: install
@@ -41,3 +41,7 @@ test-boot: install-test
 	apt-get update -qq
 	xargs apt-get install -qq --no-install-recommends < tests/boot/packages.txt
 	$(PYTEST) -m boot
+
+## Measure what docs/performance.md publishes. PARTS="pack tofu" runs only those.
+bench: install-test
+	cd tests && ../$(BIN)/python -m bench $(PARTS)

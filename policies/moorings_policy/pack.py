@@ -1,5 +1,6 @@
 """Serves the rules to the engine through the CrossGuard SDK."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -174,4 +175,6 @@ def _read(container: Any, key: str | int) -> Any:
 
 
 def serve() -> None:
+    # The SDK rebuilds the whole stack for each rule, and the collector would walk it as it grows.
+    gc.set_threshold(100_000)
     sdk.PolicyPack("moorings", Pack().policies())

@@ -58,7 +58,10 @@ def judged(resources, config=None):
             wire.PolicyConfig(enforcementLevel=wire.MANDATORY, properties=properties)
         )
     server.Configure(settings, None)
+    return judged_by(server, resources)
 
+
+def judged_by(server, resources):
     resources, diagnostics = list(resources), []
     for each in resources:
         fields = {

@@ -1,0 +1,67 @@
+"""A Terraform configuration and state for the very resources that a Pulumi stack deployed."""
+
+import json
+
+from moorings_sandbox.adapter.catalogue import Catalogue
+from moorings_sandbox.adapter.plugin import TerraformPlugin
+from moorings_sandbox.adapter.values import to_terraform
+
+SOURCE = "registry.terraform.io/hashicorp/aws"
+
+
+def write(project, folder):
+    toolchain = project.sandbox.toolchain
+    plugin = TerraformPlugin(toolchain.provider("aws"))
+    try:
+        catalogue = Catalogue("aws", plugin, toolchain.prefix)
+        schemas = plugin.call("GetSchema").resource_schemas
+        exported = project.pulumi("stack", "export", "--show-secrets").stdout
+        stored = json.loads(exported, object_hook=_revealed)["deployment"]["resources"]
+        bindings = {
+            each["urn"]: catalogue[each["type"]] for each in stored if each["type"][:4] == "aws:"
+        }
+    finally:
+        plugin.kill()
+
+    names = {urn: f"r{number}" for number, urn in enumerate(bindings)}
+    blocks, resources = {}, []
+    for each in stored:
+        if not (binding := bindings.get(each["urn"])):
+            continue
+        kind, name = binding.type_name, names[each["urn"]]
+        needs = [urn for urn in each.get("dependencies", []) if urn in bindings]
+        block = blocks.setdefault(kind, {})[name] = _set(
+            to_terraform(each["inputs"], binding.shape)
+        )
+        block["depends_on"] = [f"{bindings[urn].type_name}.{names[urn]}" for urn in needs]
+        if each.get("ignoreChanges"):
+            block["lifecycle"] = {"ignore_changes": ["tags"]}
+        instance = {
+            "schema_version": schemas[kind].version,
+            "attributes": to_terraform(each["outputs"], binding.shape),
+        }
+        resources.append(
+            {"mode": "managed", "type": kind, "name": name, "provider": f'provider["{SOURCE}"]'}
+            | {"instances": [instance]}
+        )
+
+    folder.mkdir()
+    document = {
+        "terraform": {"required_providers": {"aws": {"source": SOURCE}}},
+        "resource": blocks,
+    }
+    # In Terraform's JSON every string is a template.
+    (folder / "main.tf.json").write_text(json.dumps(document).replace("${", "$${"))
+    (folder / "terraform.tfstate").write_text(json.dumps({"version": 4, "resources": resources}))
+    project.run("tofu", "init", cwd=folder)
+    return folder
+
+
+def _revealed(value):
+    return json.loads(value["plaintext"]) if "plaintext" in value else value
+
+
+def _set(value):
+    if isinstance(value, dict):
+        return {key: _set(each) for key, each in value.items() if each not in (None, [])}
+    return [_set(each) for each in value] if isinstance(value, list) else value
