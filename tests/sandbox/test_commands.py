@@ -65,3 +65,14 @@ def test_reset_deletes_no_folder_but_a_sandbox(sandbox, tmp_path):
     result = sandbox("reset", MOORINGS_SANDBOX_DIR=str(tmp_path))
     assert result.returncode == 2
     assert (tmp_path / "precious").read_text() == "keep"
+
+
+def test_a_retry_gets_the_first_answer_and_does_not_act_again(sandbox):
+    twice = (
+        "import boto3; ec2 = boto3.client('ec2')\n"
+        "def same_id(request, **_): request.headers['amz-sdk-invocation-id'] = 'one'\n"
+        "ec2.meta.events.register('before-send', same_id)\n"
+        "print(len({ec2.create_vpc(CidrBlock='10.0.0.0/16')['Vpc']['VpcId'] for _ in 'ab'}))"
+    )
+    assert sandbox("run", "--", "python", "-c", twice).stdout == "1\n"
+    assert sandbox("log", "--mutating").stdout == "200 ec2 CreateVpc\n"

@@ -34,6 +34,7 @@ class Emulator:
         self._aws = AwsCloud(saved.get("aws"))
         self._oci = OciCloud(saved.get("oci"))
         self._faults = Faults()
+        self._done: dict[str, Response] = {}
         # moto is not safe for threads, and one call at a time also makes the log's order true.
         self._one_at_a_time = threading.Lock()
         self._orders: dict[str, Callable[..., Any]] = {
@@ -53,10 +54,16 @@ class Emulator:
         if self._faults.hangs(call.action):
             api_log.append(self._directory, call)
             threading.Event().wait()
+        # AWS's Go SDK can lose an answer that comes this fast. Its retry must not act again.
+        invocation = request.headers.get("Amz-Sdk-Invocation-Id")
         with self._one_at_a_time:
+            if invocation in self._done:
+                return self._done[invocation]
             fails = self._faults.fails(call.action)
             response = cloud.failure("Failed as ordered.") if fails else cloud.answer(request)
             api_log.append(self._directory, replace(call, status=response.status_code))
+            if invocation and call.mutating and response.status_code < 400:
+                self._done[invocation] = response
         return response
 
     def keep_time(self) -> None:
