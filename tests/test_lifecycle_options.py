@@ -18,9 +18,11 @@ INPUTS = ("userDataReplaceOnChange", "stopInstanceBeforeDetaching")
 # What no rule that we ship can ask of everyone, and why our own components need it.
 ALSO_NEEDED = [
     ("Volume gitlab-data", "retainOnDelete"),  # It outlives even an unprotected destroy.
-    ("Volume gitlab-data", "ignoreChanges tags.moorings-deployed"),  # Others write these three.
-    ("Volume gitlab-data", "ignoreChanges tags.moorings-daily-snapshots"),
-    ("Volume gitlab-data", "ignoreChanges tags.moorings-report"),
+    *(
+        ("Volume gitlab-data", f"ignoreChanges {place}.moorings-{tag}")  # Others write these.
+        for place in ("tags", "tagsAll")
+        for tag in ("deployed", "daily-snapshots", "report")
+    ),
     ("Tag gitlab-data-deployed", "retainOnDelete"),  # The guards work after a destroy.
     ("VolumeAttachment gitlab-data", "deleteBeforeReplace"),  # A volume has one host.
     ("VolumeAttachment gitlab-data", "stopInstanceBeforeDetaching"),  # The data is at rest.

@@ -1,6 +1,6 @@
 """What every component shares: how its children are named, tagged and parented."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,11 +34,13 @@ class Scope:
     ) -> dict[str, pulumi.Input[str]]:
         return {"Name": self.name(part), **self.common_tags, **(more or {})}
 
-    def options(self, **options: Any) -> pulumi.ResourceOptions:
+    def options(
+        self, transformations: Sequence[pulumi.ResourceTransformation] = (), **options: Any
+    ) -> pulumi.ResourceOptions:
         """The caller's own options are not merged in: they would override each child's."""
-        transformations: list[pulumi.ResourceTransformation] = [self._pin] if self.pins else []
+        pinning: list[pulumi.ResourceTransformation] = [self._pin] if self.pins else []
         return pulumi.ResourceOptions(
-            parent=self.parent, transformations=transformations, **options
+            parent=self.parent, transformations=[*transformations, *pinning], **options
         )
 
     def pins_of(self, kind: str, name: str) -> Mapping[str, Any]:

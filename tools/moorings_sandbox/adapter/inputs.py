@@ -32,7 +32,7 @@ def has_fixed_name(inputs: dict[str, Any]) -> bool:
 
 
 def ignoring(news: Any, state: Any, paths: Iterable[str]) -> Any:
-    """The inputs, with each ignored path filled from the stored state."""
+    """The new values, with each ignored path filled from the stored state."""
     for path in paths:
         news = _filled(news, state, parse_path(path))
     return news

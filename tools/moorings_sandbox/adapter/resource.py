@@ -1,12 +1,13 @@
 """One resource type's life, in Pulumi's values on one side and Terraform's calls on the other."""
 
 import base64
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from moorings import properties
 from moorings.properties import PropertyPath
-from moorings_sandbox.adapter import planning, values
+from moorings_sandbox.adapter import inputs, planning, values
 from moorings_sandbox.adapter.catalogue import Binding
 from moorings_sandbox.adapter.plugin import TerraformPlugin, errors, pack, unpack
 
@@ -30,15 +31,15 @@ class Resource:
         self._type_name = binding.type_name
         self.shape = binding.shape
 
-    def problems(self, inputs: Properties) -> list[str]:
-        config = pack(values.to_terraform(inputs, self.shape))
+    def problems(self, news: Properties) -> list[str]:
+        config = pack(values.to_terraform(news, self.shape))
         return errors(
             self._plugin.ask("ValidateResourceTypeConfig", type_name=self._type_name, config=config)
         )
 
-    def plan(self, state: Properties | None, inputs: Properties, timeout: float = 0) -> Plan:
+    def plan(self, state: Properties | None, news: Properties, timeout: float = 0) -> Plan:
         prior = values.to_terraform(state, self.shape)
-        config = values.to_terraform(inputs, self.shape)
+        config = values.to_terraform(news, self.shape)
         if timeout:
             self._set_timeout(config, "create" if state is None else "update", timeout)
         response = self._plugin.call(
@@ -53,6 +54,20 @@ class Resource:
         return Plan(
             prior, config, unpack(response.planned_state), response.planned_private, replacing
         )
+
+    def ignoring(self, plan: Plan, state: Properties, paths: Sequence[str]) -> Plan:
+        """As the official plugins do, after planning: what the provider derived still changes."""
+        if not paths:
+            return plan
+        planned = values.to_pulumi(plan.planned, self.shape)
+        kept = inputs.ignoring(planned, state, paths)
+        converted = values.to_terraform(kept, self.shape)
+        restored = {
+            field.name: converted[field.name]
+            for field in self.shape.fields
+            if kept.get(field.key) != planned.get(field.key)
+        }
+        return replace(plan, planned=plan.planned | restored)
 
     def plan_deletion(self, state: Properties) -> Plan:
         return Plan(values.to_terraform(state, self.shape), None, None, _private(state), [])

@@ -129,7 +129,7 @@ class Servicer(provider_pb2_grpc.ResourceProviderServicer):
     def Read(self, request: Any, context: Any) -> Any:
         resource = self._resource(request)
         stored = MessageToDict(request.properties)
-        state = resource.read(stored) if stored else resource.find(request.id)
+        state = resource.read({"id": request.id, **stored}) if stored else resource.find(request.id)
         if state is None:
             return protocol.ReadResponse()
         if stored:
@@ -150,8 +150,8 @@ class Servicer(provider_pb2_grpc.ResourceProviderServicer):
 
 def _plan_update(resource: Resource, request: Any, timeout: float = 0) -> Plan:
     state = MessageToDict(request.olds)
-    news = inputs.ignoring(MessageToDict(request.news), state, request.ignoreChanges)
-    return resource.plan(state, news, timeout)
+    plan = resource.plan(state, MessageToDict(request.news), timeout)
+    return resource.ignoring(plan, state, request.ignoreChanges)
 
 
 def _carry_out(resource: Resource, plan: Plan, preview: bool, context: Any) -> Properties:

@@ -1,5 +1,7 @@
 """The data volume, its snapshots, and the steps that hand it to a new host."""
 
+from typing import Any
+
 import pulumi
 import pulumi_aws as aws
 
@@ -80,11 +82,15 @@ class Storage:
             opts=self._scope.options(
                 protect=True,
                 retain_on_delete=True,
-                ignore_changes=[f"tags.{key}" for key in _TAGS_SET_ELSEWHERE],
+                # The provider writes what it derived in tagsAll, whatever is ignored in tags.
+                ignore_changes=[
+                    f"{place}.{key}" for place in ("tags", "tagsAll") for key in _TAGS_SET_ELSEWHERE
+                ],
+                transformations=[_with_tags_all],
             ),
         )
 
-    def _tag(self, purpose: str, key: str, value: str, **options: object) -> aws.ec2.Tag:
+    def _tag(self, purpose: str, key: str, value: str, **options: Any) -> aws.ec2.Tag:
         return aws.ec2.Tag(
             self._scope.name(f"data-{purpose}"),
             resource_id=self.volume_id,
@@ -147,3 +153,8 @@ class Storage:
             tags=self._scope.tags("daily"),
             opts=self._scope.options(),
         )
+
+
+def _with_tags_all(child: pulumi.ResourceTransformationArgs) -> pulumi.ResourceTransformationResult:
+    """Before CLI 3.190, an ignore path through an input that the program lacks is an error."""
+    return pulumi.ResourceTransformationResult({**child.props, "tagsAll": {}}, child.opts)

@@ -53,7 +53,7 @@ class Vcn:
             for role, cidr in args.subnet_cidrs().items()
         }
 
-    def _frozen(self, **options: bool) -> pulumi.ResourceOptions:
+    def _frozen(self, **options: Any) -> pulumi.ResourceOptions:
         """Any update resends both rule sets, stale without a refresh. So none is ever sent."""
         security_list = lifecycle.of(lifecycle.SECURITY_LIST)
         return self._scope.options(
