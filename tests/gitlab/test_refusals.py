@@ -14,6 +14,7 @@ BOTH_WAYS = {
 }
 OTHERS = {
     "missing image": ({"gitlab.ami": "ami-00000000000000000"}, "does not exist in this region"),
+    "other architecture": ({"gitlab.instanceType": "m7g.xlarge"}, "which m7g.xlarge cannot run"),
     "another range": ({"network.cidr": "10.9.0.0/16"}, "would rebuild its subnets"),
     "mistyped key": ({"gitlab.verison": "18.11.11"}, "The nearest one is gitlab.version"),
     "wrong account": ({"aws:allowedAccountIds": ["111111111111"]}, "account ID not allowed"),

@@ -85,6 +85,23 @@ def test_refused(arguments, message):
         server(arguments)
 
 
+def test_a_host_that_could_not_start_is_refused():
+    with pytest.raises(Refusal, match=r"does not offer m6i\.xlarge in us-east-1a"):
+        server(getInstanceTypeOfferings={"instanceTypes": []})
+    arm = {
+        "getAmi": {"architecture": "arm64"},
+        "getInstanceType": {"supportedArchitectures": ["arm64"]},
+    }
+    with pytest.raises(Refusal, match=r"no arm64 image before 18\.1"):
+        server(lambda: {"version": "18.0.6"}, **arm)
+    assert "Instance git-host" in server(lambda: {"version": "18.1.0"}, **arm)
+
+
+def test_a_name_too_long_for_a_role_is_refused():
+    with pytest.raises(Refusal, match="up to 46"):
+        declared_by(lambda: GitLabServer("g" * 47, GitLabServerArgs(**REQUIRED)))
+
+
 def test_user_data_is_measured_in_bytes():
     assert list(user_data_problems("é" * 8192, "")) == []
     assert "16,385 bytes" in next(user_data_problems("é" * 8192 + "x", ""))

@@ -35,3 +35,9 @@ def test_a_private_subnet_leaves_through_nat(single, gateway):
 def test_refused(arguments):
     with pytest.raises(Refusal, match=r"two to four different|wrong size"):
         network(**arguments)
+
+
+def test_a_public_subnet_waits_for_the_internet_gateway():
+    declared = network()
+    gateway = declared["InternetGateway net-internet"].urn
+    assert gateway in declared["Subnet net-public-a"].request.dependencies

@@ -1,5 +1,6 @@
 """What the OKE components declare, and the arguments that they refuse."""
 
+from base64 import b64decode
 from ipaddress import IPv4Network
 from itertools import combinations
 
@@ -16,6 +17,7 @@ from moorings.oci import (
     OkeOperator,
     OkeOperatorArgs,
 )
+from moorings.oci.cluster.boot import node_metadata
 from moorings.oci.hosts import boot
 from moorings.oci.network.rules import ROLES, required_rules
 from support.boot_checks import shellcheck, unpack
@@ -138,3 +140,16 @@ def test_an_image_of_another_version_is_refused():
             lambda: OkeCluster.preflight("oke", settings),
             getImage={"displayName": "OL-OKE-1.33.1-1"},
         )
+
+
+def test_a_larger_node_disk_is_grown_before_the_node_joins(tmp_path):
+    def script(**arguments):
+        pool = NodePool(version="v1.34.2", image_id="image", **arguments)
+        return b64decode(node_metadata(pool).get("user_data", "")).decode()
+
+    assert script() == ""
+    assert script(boot_volume_gb=100, cloud_init="#!/bin/sh") == "#!/bin/sh"
+    grown = script(boot_volume_gb=100)
+    assert 0 < grown.index("oci-growfs") < grown.index("bash /run/oke-init.sh")
+    (tmp_path / "node.sh").write_text(grown)
+    assert shellcheck([tmp_path / "node.sh"]).returncode == 0

@@ -13,6 +13,7 @@ EMPTY_ACCOUNT = {
     "getCallerIdentity": {"accountId": "123456789012", "arn": "arn:aws:iam::123456789012:root"},
     "getAmi": {"architecture": "x86_64", "rootDeviceName": "/dev/xvda"},
     "getInstanceType": {"supportedArchitectures": ["x86_64"]},
+    "getInstanceTypeOfferings": {"instanceTypes": ["m6i.xlarge"]},
     "getAvailabilityDomains": {"availabilityDomains": [{"name": "x:PHX-AD-1"}]},
     "getRegionSubscriptions": {
         "regionSubscriptions": [{"regionName": "us-ashburn-1", "isHomeRegion": True}]

@@ -1,6 +1,7 @@
 """IAM roles for hosts and services."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,6 +53,12 @@ SSM_SHELL = allow(
     ],
     "*",
 )
+
+
+def name_problems(component: str) -> Iterator[str]:
+    """A role is named after its component, and IAM takes 64 characters with Pulumi's suffix."""
+    if not re.fullmatch(r"[A-Za-z0-9_.-]{1,46}", component):
+        yield "IAM would reject this name. Use up to 46 letters, digits, dots, - and _."
 
 
 class Role:

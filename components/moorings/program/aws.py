@@ -80,8 +80,7 @@ class AwsSystems:
         subnet = None
         if isinstance(self._network, ExistingVpc):
             subnet = self._host_subnet(self._network, gitlab) if placed else None
-            if not (gitlab.internal or self._network.public_subnet_ids):
-                raise Refusal("A public GitLab needs network.publicSubnetIds. Add them.")
+            _check_balancer_subnets(self._network, gitlab)
         GitLabServer.preflight("gitlab", gitlab, subnet)
         if not placed:
             raise Refusal(
@@ -92,9 +91,12 @@ class AwsSystems:
     def _deploy_gitlab(
         self, network: Network | ExistingVpc, gitlab: GitLabSettings
     ) -> GitLabServer:
-        balancer_subnets = network.private_subnet_ids
+        balancer_subnets: Sequence[Input[str]] = (
+            network.private_subnet_ids if gitlab.internal else network.public_subnet_ids
+        )
+        if isinstance(network, ExistingVpc):
+            balancer_subnets = list(_balancer_subnets(network, gitlab).values())
         if not gitlab.internal:
-            balancer_subnets = network.public_subnet_ids
             # The VPC's own hosts reach a public load balancer from outside, through NAT.
             nat = [pulumi.Output.concat(ip, "/32") for ip in network.nat_public_ips]
             gitlab = replace(gitlab, allowed_cidrs=[*gitlab.allowed_cidrs, *nat])
@@ -121,10 +123,30 @@ def _read_network(settings: StackSettings) -> tuple[NetworkArgs | ExistingVpc, s
         new = settings.read_tagged("network", NetworkArgs)
         return new, new.cidr, list(new.zones)
     vpc = settings.read("network", ExistingVpc)
-    zones = [
-        look_up(aws.ec2.get_subnet, id=each).availability_zone for each in vpc.private_subnet_ids
-    ]
+    zones = [_zone_of(each) for each in vpc.private_subnet_ids]
     return vpc, look_up(aws.ec2.get_vpc, id=vpc.vpc_id).cidr_block, zones
+
+
+def _zone_of(subnet_id: str) -> str:
+    return look_up(aws.ec2.get_subnet, id=subnet_id).availability_zone
+
+
+def _balancer_subnets(vpc: ExistingVpc, gitlab: GitLabSettings) -> dict[str, str]:
+    """The first of each zone, since a load balancer takes no more."""
+    by_zone: dict[str, str] = {}
+    for each in vpc.private_subnet_ids if gitlab.internal else vpc.public_subnet_ids:
+        by_zone.setdefault(_zone_of(each), each)
+    return by_zone
+
+
+def _check_balancer_subnets(vpc: ExistingVpc, gitlab: GitLabSettings) -> None:
+    zones = _balancer_subnets(vpc, gitlab)
+    # Adopted load balancers stay in the subnets that they came with.
+    if not gitlab.adopted.pins and (len(zones) < 2 or gitlab.availability_zone not in zones):
+        raise Refusal(
+            f"GitLab's load balancers need subnets in {gitlab.availability_zone} and in another "
+            f"zone. Add them to network.{'private' if gitlab.internal else 'public'}SubnetIds."
+        )
 
 
 def _read_gitlab(settings: StackSettings, cidr: str) -> GitLabSettings:

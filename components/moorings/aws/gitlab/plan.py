@@ -13,9 +13,11 @@ from moorings.aws.gitlab import guards
 from moorings.aws.gitlab.args import DEFAULT_VOLUME_SIZE, NEED_A_NEW_HOST, GitLabSettings
 from moorings.aws.gitlab.boot import BootSettings, render_user_data
 from moorings.aws.gitlab.cutover import cutover_problems
+from moorings.aws.gitlab.machine import machine_problems
 from moorings.aws.gitlab.records import ADOPTED, BLANK, Deployment
 from moorings.aws.gitlab.survey import Survey, Volume
-from moorings.aws.launching import launch_problems, user_data_problems
+from moorings.aws.launching import user_data_problems
+from moorings.aws.roles import name_problems
 from moorings.component import owner_of
 from moorings.errors import Refusal, refuse_any
 from moorings.lookups import look_up
@@ -52,7 +54,7 @@ class Plan:
 
 
 def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | None) -> Plan:
-    refuse_any(name, settings.problems())
+    refuse_any(name, [*name_problems(name), *settings.problems()])
     settings.require_unchanged(name, NEED_A_NEW_HOST)
     survey = Survey(owner_of(name), opts)
     volumes = survey.own_volumes()
@@ -95,8 +97,9 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
     cuts_over = launches and settings.adopted.host is not None and last_host <= 1
     if cuts_over:
         problems += cutover_problems(settings, stack_state.children_of(COMPONENT_TYPE, name), opts)
-    if ami and launches:
-        problems += launch_problems(ami, [settings.instance_type], opts)
+    # A type of another architecture would not resize the host: the provider would replace it.
+    if ami and (launches or survey.runs_on_another_type(settings.instance_type)):
+        problems += machine_problems(settings, ami, opts)
     refuse_any(name, problems)
     if volumes and (launches or data.retired):
         _check_state(name, data)

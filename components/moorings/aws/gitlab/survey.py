@@ -73,12 +73,28 @@ class Survey:
         )
 
     def interface_subnets(self) -> list[str]:
-        ids = look_up(
-            aws.ec2.get_network_interfaces, tags={OWNER_TAG: self.owner}, opts=self.opts
-        ).ids
+        return [each.subnet_id for each in self._interfaces()]
+
+    def runs_on_another_type(self, instance_type: str) -> bool:
+        hosts = [host.instance_id for each in self._interfaces() for host in each.attachments or []]
+        if not hosts:
+            return False
+        alike = look_up(
+            aws.ec2.get_instances,
+            filters=[
+                {"name": "instance-id", "values": hosts},
+                {"name": "instance-type", "values": [instance_type]},
+            ],
+            instance_state_names=["pending", "running", "stopping", "stopped"],
+            opts=self.opts,
+        )
+        return not alike.ids
+
+    def _interfaces(self) -> list[aws.ec2.GetNetworkInterfaceResult]:
+        own = look_up(aws.ec2.get_network_interfaces, tags={OWNER_TAG: self.owner}, opts=self.opts)
         return [
-            look_up(aws.ec2.get_network_interface, id=each, opts=self.opts).subnet_id
-            for each in ids or []
+            look_up(aws.ec2.get_network_interface, id=each, opts=self.opts)
+            for each in own.ids or []
         ]
 
     def _volumes(self, name: str, value: str) -> list[Volume]:

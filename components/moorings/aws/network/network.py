@@ -102,7 +102,8 @@ class Network(pulumi.ComponentResource):
             availability_zone=zone,
             cidr_block=cidr,
             tags=tags,
-            opts=options(),
+            # A public load balancer cannot be made in a VPC that has no gateway yet.
+            opts=options(depends_on=[] if gateway_id is None else [self.internet_gateway]),
         )
         # No inline routes, so those that a peering or a VPN adds are left alone.
         table = aws.ec2.RouteTable(name, vpc_id=self.vpc.id, tags=tags, opts=options())

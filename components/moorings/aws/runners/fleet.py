@@ -10,7 +10,7 @@ from moorings.adoption import OldHost, what_stops_running
 from moorings.arguments import Input, settled
 from moorings.aws.firewall import Firewall
 from moorings.aws.launching import launch_problems, operating_system_problems, user_data_problems
-from moorings.aws.roles import Account, HostRole
+from moorings.aws.roles import Account, HostRole, name_problems
 from moorings.aws.rolling.args import RollingGroupArgs
 from moorings.aws.rolling.group import RollingGroup
 from moorings.aws.rolling.rollout import AutomaticRollout, NoRollout
@@ -97,7 +97,9 @@ class RunnerFleet(pulumi.ComponentResource):
         name: str, settings: RunnerSettings, opts: pulumi.InvokeOptions | None = None
     ) -> None:
         """Raise what the constructor would refuse, and register nothing."""
-        refuse_any(name, settings.problems())
+        refuse_any(name, [*name_problems(name), *settings.problems()])
+        if settings.token is not None and name.lower().startswith(("aws", "ssm")):
+            raise Refusal(f"{name}: SSM reserves names that start with aws or ssm. Rename it.")
         settings.require_unchanged(name, NEED_A_NEW_HOST)
         url = settled(settings.gitlab_url, "GitLab's URL") or "https://gitlab.example.com"
         region = look_up(aws.get_region, opts=opts).region

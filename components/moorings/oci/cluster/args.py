@@ -34,8 +34,8 @@ class NodePool(Arguments):
     labels: Mapping[str, str] = field(default_factory=dict)
     """Default: none. A change cycles."""
     cloud_init: str | None = None
-    """Takes the place of OKE's own start-up script, so it must run that too. Default: OKE's.
-    A change cycles."""
+    """Takes the place of OKE's own start-up script, so it must run that too, and oci-growfs for a
+    larger disk. Default: OKE's. A change cycles."""
     ssh_key: str | None = None
     """A public key for opc. Default: none. A change cycles."""
     cycle: bool = True

@@ -9,6 +9,7 @@ from moorings.component import Scope
 from moorings.errors import refuse_any
 from moorings.oci.cluster import guards
 from moorings.oci.cluster.args import NodePool, OkeClusterArgs, OkeClusterSettings
+from moorings.oci.cluster.boot import node_metadata
 from moorings.oci.tenancy import availability_domains, tagged
 
 _POOL_LABEL = "moorings/pool"
@@ -112,7 +113,7 @@ class OkeCluster(pulumi.ComponentResource):
             },
             node_metadata=pulumi.Output.secret(running.pools[key].node_metadata or {})
             if running.holds(key)
-            else guards.node_metadata(pool),
+            else node_metadata(pool),
             ssh_public_key=pool.ssh_key,
             initial_node_labels=[
                 {"key": label, "value": labels[label]} for label in sorted(labels)

@@ -1,7 +1,6 @@
 """Compares a cluster's settings with what runs, before anything is registered."""
 
 import re
-from base64 import b64encode
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -15,14 +14,10 @@ from moorings.errors import refuse_any
 from moorings.lookups import look_up
 from moorings.oci.cluster import versions
 from moorings.oci.cluster.args import NodePool, OkeClusterSettings
+from moorings.oci.cluster.boot import node_metadata
 from moorings.oci.tenancy import availability_domains, is_ours, metadata_problems
 
 _GONE = ("DELETED", "DELETING")
-
-
-def node_metadata(pool: NodePool) -> dict[str, str]:
-    script = {"user_data": b64encode(pool.cloud_init.encode()).decode()} if pool.cloud_init else {}
-    return {"areLegacyImdsEndpointsDisabled": "true", **script}
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class HostSettings(InCompartment):
     memory_gb: float = 4
     """Default: 4. A change restarts the host."""
     boot_volume_gb: int = 50
-    """Default: 50. Growing it replaces nothing."""
+    """Default: 50. Growing it replaces nothing, and the filesystem follows at the next boot."""
 
 
 @dataclass(frozen=True, kw_only=True)
