@@ -31,12 +31,13 @@ def is_unknown(value: object) -> bool:
     return isinstance(value, str) and value in _UNKNOWN_OF_EACH_TYPE
 
 
-def is_secret(value: object) -> bool:
-    return isinstance(value, Mapping) and value.get(_SIGNATURE) == _SECRET
-
-
 def as_secret(value: object) -> dict[str, Any]:
     return {_SIGNATURE: _SECRET, "value": value}
+
+
+def plain_secret(value: object) -> dict[str, Any]:
+    """As `pulumi stack import` takes one, to encrypt it."""
+    return {_SIGNATURE: _SECRET, "plaintext": json.dumps(value)}
 
 
 def camel_case(name: str) -> str:

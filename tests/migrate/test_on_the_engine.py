@@ -33,16 +33,23 @@ class Terraform:
     def run(self, command, *arguments):
         return self.project.run("tofu", command, *arguments, cwd=self.folder).stdout
 
-    def migrate(self, answers, check=True):
+    def command(self, answers):
         options = [f"--set={name}={value}" for name, value in answers.items()]
+        return "moorings", "migrate", self.state, "--stack=sandbox", "--json", "--yes", *options
+
+    def migrate(self, answers, check=True):
         with self.project.mutations() as calls:
-            result = self.project.moorings(
-                "migrate", self.state, "--stack=sandbox", "--json", "--yes", *options, check=False
-            )
+            result = self.project.run(*self.command(answers), check=False)
         assert not check or result.returncode == 0, result.stderr
         assert calls == []
         assert "CANARY" not in result.output + self.project.settings_file.read_text()
+        assert self.in_the_backend('CANARY|"user_data": "|"userData": "') == []
         return result
+
+    def in_the_backend(self, pattern):
+        """The checkpoints that hold this in clear, those of the history among them."""
+        files = (self.project.sandbox.directory / "backend").rglob("*.json*")
+        return [file.name for file in files if re.search(pattern, file.read_text())]
 
     def take_over(self, answers):
         """Migrate, release and update, and check that nothing was disturbed."""
@@ -71,6 +78,7 @@ class Terraform:
             imported.items() <= {each["urn"]: each.get("id") for each in project.stored()}.items()
         )
         assert project.planned() == {}
+        assert self.in_the_backend('CANARY|"user_data": "') == []
         code, said = scaling.status(project)
         assert code == 0
         assert "its boot is unverified" in said
@@ -87,6 +95,9 @@ def test_gitlab_is_adopted_refuses_a_bump_cuts_over_and_upgrades_on_the_same_vol
     terraform = Terraform(empty, "gitlab")
     assert "--set gitlab.version=" in terraform.migrate({}, check=False).stderr
     answers = {"gitlab.version": "18.11.7", "gitlab.edition": "ce"}
+    # Killed in the import of the interface, and again in the reading of the host.
+    for call in ("DescribeNetworkInterfaces", "DescribeInstanceAttribute"):
+        empty.kill_at(call, *terraform.command(answers))
     terraform.migrate(answers)
     with empty.edited({"gitlab.cutover": True, "gitlab.ami": IMAGE}):
         assert "Run one `pulumi up` without it first" in empty.refusal("preview")
@@ -157,9 +168,7 @@ def test_oke_is_adopted_with_the_controllers_rules_intact(empty):
     lists, [pool] = oci.all("securityLists"), oci.all("nodePools")
     assert len(lists[0]["ingressSecurityRules"]) == 3
 
-    terraform.take_over(
-        {"oci:region": "us-phoenix-1", "oke.cluster.pools.apps.autoscaled": "false"}
-    )
+    terraform.take_over({"oci:region": "us-phoenix-1", "oke.cluster.pools.apps.autoscaled": "true"})
     assert oci.all("securityLists") == lists
     assert oci.get("nodePools", pool["id"])["nodeMetadata"] == pool["nodeMetadata"]
 

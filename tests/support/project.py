@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import sys
 import textwrap
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import boto3
+import psutil
 import yaml
 from botocore.config import Config
 
@@ -107,6 +109,26 @@ class Project:
         result.output = result.stdout + result.stderr
         assert not check or result.returncode == 0, _diagnosis(result.output)
         return result
+
+    def kill_at(self, action, *command):
+        """Run a command, and kill it and its plugins once the cloud has acted on this call."""
+        self.moorings("sandbox", "hang", action)
+        before = len(self.sandbox.calls())
+        process = psutil.Popen(
+            [str(part) for part in command],
+            cwd=self.directory,
+            env=self.sandbox.start(),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+        )
+        while not actions(self.sandbox.calls()[before:], action):
+            assert process.poll() is None, f"it ended without calling {action}"
+            time.sleep(0.1)
+        everything = [process, *process.children(recursive=True)]
+        for each in everything:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+        assert psutil.wait_procs(everything, timeout=30)[1] == []
 
     def pulumi(self, *arguments, check=True):
         return self.run("pulumi", "--non-interactive", *arguments, check=check)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+import psutil
 import typer
 
 from moorings.properties import value_at
@@ -33,21 +35,32 @@ class Engine:
     ) -> subprocess.CompletedProcess[str]:
         stack = ["--stack", self.stack] if self.stack else []
         try:
-            return subprocess.run(
+            process = subprocess.Popen(
                 ["pulumi", "--non-interactive", "--color=never", *arguments, *stack],
                 cwd=self.cwd,
                 env={**os.environ, **(variables or {})},
-                input=given,
-                capture_output=True,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
                 encoding="utf-8",
             )
         except FileNotFoundError as error:
             raise CouldNotRun(
                 "pulumi is not on PATH. Install it, or use `moorings sandbox run -- moorings ...`."
             ) from error
+        try:
+            stdout, stderr = process.communicate(given)
+        except KeyboardInterrupt:
+            # Pulumi got the signal too. Killed, it would leave the stack locked.
+            process.communicate()
+            raise
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def run(self, *arguments: str | Path, given: str = "") -> str:
         result = self.attempt(*arguments, given=given)
+        if result.returncode and _locked_by_the_dead(result.stderr):
+            self.attempt("cancel", "--yes")
+            result = self.attempt(*arguments, given=given)
         if result.returncode:
             raise failure_of(result)
         return result.stdout
@@ -89,6 +102,14 @@ def failure_of(result: subprocess.CompletedProcess[str]) -> CouldNotRun:
     diagnostics = result.stdout.partition("Diagnostics:")[2]
     reason = (diagnostics + result.stderr or result.stdout).strip().removeprefix("error: ")
     return CouldNotRun(f"`pulumi {result.args[3]}` failed: {reason}")
+
+
+def _locked_by_the_dead(error: str) -> bool:
+    """Whether only processes of this machine that have ended hold the stack's lock."""
+    holders = re.findall(r"created by .*@(\S+) \(pid ([0-9]+)\)", error)
+    return bool(holders) and all(
+        host == socket.gethostname() and not psutil.pid_exists(int(pid)) for host, pid in holders
+    )
 
 
 def name_of(urn: str) -> str:

@@ -78,6 +78,14 @@ def fail(action: Annotated[str, typer.Argument(help="As `log` names it: RunInsta
 
 
 @app.command()
+def hang(action: Annotated[str, typer.Argument(help="As for `fail`.")]) -> None:
+    """Carry out the next call of an API action and never answer, to rehearse a crash."""
+    with _sandbox() as sandbox:
+        sandbox.start()
+        sandbox.control("hang", {"action": action})
+
+
+@app.command()
 def add_load_balancer(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The service's port.")] = 80,
     source: Annotated[

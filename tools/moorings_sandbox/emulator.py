@@ -51,9 +51,6 @@ class Emulator:
             return self._obey(request.path.removeprefix("/sandbox/"), json.loads(request.data))
         cloud = self._oci if request.is_secure else self._aws
         call = cloud.describe(request)
-        if self._faults.hangs(call.action):
-            api_log.append(self._directory, call)
-            threading.Event().wait()
         # AWS's Go SDK can lose an answer that comes this fast. Its retry must not act again.
         invocation = request.headers.get("Amz-Sdk-Invocation-Id")
         with self._one_at_a_time:
@@ -64,6 +61,9 @@ class Emulator:
             api_log.append(self._directory, replace(call, status=response.status_code))
             if invocation and call.mutating and response.status_code < 400:
                 self._done[invocation] = response
+            hangs = self._faults.hangs(call.action)
+        if hangs:
+            threading.Event().wait()
         return response
 
     def keep_time(self) -> None:

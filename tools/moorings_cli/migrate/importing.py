@@ -1,4 +1,4 @@
-"""Imports with `pulumi import --file`, which only reads the cloud."""
+"""Imports with `pulumi import --file` and a refresh, which only read the cloud."""
 
 import json
 import sys
@@ -11,6 +11,7 @@ from typing import Any
 from moorings import lifecycle
 from moorings_cli.engine import Engine
 from moorings_cli.exits import CouldNotRun
+from moorings_cli.migrate import stored_state
 from moorings_cli.migrate.system import Component, Import
 
 _BATCH = 50
@@ -23,7 +24,7 @@ def import_all(engine: Engine, project: str, imports: Sequence[Import]) -> None:
     stored = {each["urn"]: each for each in engine.stored_resources()}
     waiting = []
     for each in imports:
-        present = stored.get(f"{prefix}{each.parent.type_chain}${each.type}::{each.name}")
+        present = stored.get(each.urn(prefix))
         if present is None:
             waiting.append(each)
         elif each.type in _ANCHORS and present.get("id") != each.id:
@@ -33,9 +34,10 @@ def import_all(engine: Engine, project: str, imports: Sequence[Import]) -> None:
             )
 
     done = len(imports) - len(waiting)
+    ordinary = [each for each in waiting if not stored_state.boot_keys(each.type)]
     # Data is protected from the moment that it is in the stack.
     for protect in (True, False):
-        group = (each for each in waiting if lifecycle.of(each.type).holds_data == protect)
+        group = (each for each in ordinary if lifecycle.of(each.type).holds_data == protect)
         while batch := list(islice(group, _BATCH)):
             print(
                 f"Importing {done + 1} to {done + len(batch)} of {len(imports)}...", file=sys.stderr
@@ -43,6 +45,9 @@ def import_all(engine: Engine, project: str, imports: Sequence[Import]) -> None:
             _import(engine, _import_file(batch, prefix, set(stored)), protect)
             stored = {each["urn"]: each for each in engine.stored_resources()}
             done += len(batch)
+    if done < len(imports):
+        print(f"Importing {done + 1} to {len(imports)} of {len(imports)}...", file=sys.stderr)
+    stored_state.complete(engine, prefix, imports)
 
 
 def _import_file(batch: Sequence[Import], prefix: str, stored: set[str]) -> dict[str, Any]:
@@ -50,7 +55,7 @@ def _import_file(batch: Sequence[Import], prefix: str, stored: set[str]) -> dict
     components: dict[str, dict[str, Any]] = {}
 
     def alias(component: Component) -> str:
-        key, urn = f"parent-{component.name}", f"{prefix}{component.type_chain}::{component.name}"
+        key, urn = f"parent-{component.name}", component.urn(prefix)
         if urn in stored:
             existing[key] = urn
         else:

@@ -174,7 +174,14 @@ class _Oke:
             self.system.blocked[pool] = (
                 "Its nodes are not in the other pools' subnet. Move them there."
             )
-        self.system.adopt(pool, component, lifecycle.OKE_NODE_POOL, f"pool-{pool['name']}", pin=pin)
+        self.system.adopt(
+            pool,
+            component,
+            lifecycle.OKE_NODE_POOL,
+            f"pool-{pool['name']}",
+            pin=pin,
+            ignored_inputs={"nodeConfigDetails": {"size": nodes["size"]}},
+        )
         # The state does not record ignore_changes, and a wrong answer would resize the pool.
         self.system.questions[
             format_path(("oke", "cluster", "pools", pool["name"], "autoscaled"))

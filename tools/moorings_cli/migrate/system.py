@@ -26,6 +26,9 @@ class Component:
     def type_chain(self) -> str:
         return f"{self.parent.type_chain}${self.type}" if self.parent else self.type
 
+    def urn(self, prefix: str) -> str:
+        return f"{prefix}{self.type_chain}::{self.name}"
+
 
 @dataclass(frozen=True)
 class Import:
@@ -35,6 +38,11 @@ class Import:
     id: str
     only: tuple[str, ...] = ()
     """The inputs to store. All of them if none is named."""
+    ignored_inputs: Mapping[str, Any] = field(default_factory=dict)
+    """Of a host, whose inputs are not stored: those that the engine takes from the state."""
+
+    def urn(self, prefix: str) -> str:
+        return f"{prefix}{self.parent.type_chain}${self.type}::{self.name}"
 
 
 @dataclass
@@ -69,10 +77,13 @@ class System:
         keep: Iterable[str] = (),
         pin: Mapping[str, Any] | None = None,
         only: tuple[str, ...] = (),
+        ignored_inputs: Mapping[str, Any] | None = None,
     ) -> None:
         """Make it the child `part`. Its tags, and the attributes in `keep`, stay as they are."""
         name = f"{parent.name}-{part}"
-        self.imports[resource] = Import(parent, kind, name, import_id or resource.id, only)
+        self.imports[resource] = Import(
+            parent, kind, name, import_id or resource.id, only, ignored_inputs or {}
+        )
         pins = {**_tag_pins(resource), **kept(resource, keep), **(pin or {})}
         if pins and not only:
             parent.pins[child_key(kind, name)] = pins

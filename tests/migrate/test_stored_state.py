@@ -1,0 +1,51 @@
+"""Newer CLIs store more than the sandbox's does, so these states are written by hand."""
+
+import json
+
+import pytest
+
+from moorings import lifecycle
+from moorings_cli.exits import CouldNotRun
+from moorings_cli.migrate import stored_state
+from moorings_cli.migrate.system import Component, Import
+
+PREFIX = "urn:pulumi:s::p::"
+NETWORK = Component("moorings:oci:OkeNetwork", "net")
+LIST = Import(NETWORK, lifecycle.SECURITY_LIST, "workers", "list-id", only=("vcnId",))
+
+
+class Backend:
+    def __init__(self):
+        inputs = {"vcnId": "vcn", "ingressSecurityRules": [{"protocol": "6"}]}
+        found = {"type": LIST.type, "provider": "oci", "inputs": inputs, "outputs": inputs}
+        self.resources = [
+            {"urn": "stack", "type": "pulumi:pulumi:Stack"},
+            {"urn": LIST.urn(PREFIX), **found},
+        ]
+        self.writes = 0
+
+    def run(self, *command, given=""):
+        if command == ("stack", "import"):
+            self.resources = json.loads(given)["deployment"]["resources"]
+            self.writes += 1
+        elif command[0] == "refresh":
+            self.resources = [each for each in self.resources if each.get("id") != "gone"]
+        return json.dumps({"deployment": {"resources": self.resources}})
+
+    def stored_resources(self):
+        return self.resources
+
+
+def test_the_controllers_rules_leave_the_inputs_once():
+    backend = Backend()
+    for _ in range(2):
+        stored_state.complete(backend, PREFIX, [LIST])
+    assert backend.resources[1]["inputs"] == {"vcnId": "vcn"}
+    assert backend.resources[1]["outputs"]["ingressSecurityRules"] == [{"protocol": "6"}]
+    assert backend.writes == 1
+
+
+def test_a_host_that_the_cloud_lacks_is_named():
+    host = Import(NETWORK, lifecycle.OCI_INSTANCE, "host", "gone")
+    with pytest.raises(CouldNotRun, match="The cloud has no gone"):
+        stored_state.complete(Backend(), PREFIX, [LIST, host])
