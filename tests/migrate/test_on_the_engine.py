@@ -131,6 +131,13 @@ def test_gitlab_is_adopted_refuses_a_bump_cuts_over_and_upgrades_on_the_same_vol
     assert empty.planned() == {}
 
 
+def maintenance_policy(project):
+    found = project.aws("autoscaling").describe_auto_scaling_groups(
+        AutoScalingGroupNames=["ci-manager"]
+    )
+    return found["AutoScalingGroups"][0].get("InstanceMaintenancePolicy")
+
+
 def test_the_runner_keeps_its_live_token_and_there_is_a_way_back(empty):
     terraform = Terraform(empty, "runner")
     ssm, live = empty.aws("ssm"), "glrt-live-0123456789abcdefghij"
@@ -143,6 +150,7 @@ def test_the_runner_keeps_its_live_token_and_there_is_a_way_back(empty):
     terraform.take_over({"runners.version": "18.11.2", "runners.gitlabUrl": "https://code.test"})
     assert {name: scaling.hosts(empty, name) for name in hosts} == hosts
     assert ssm.get_parameter(Name="/ci/token", WithDecryption=True)["Parameter"]["Value"] == live
+    assert maintenance_policy(empty) == {"MinHealthyPercentage": 100, "MaxHealthyPercentage": 110}
     with empty.edited({"runners.maxWorkers": 9}):
         assert "a change to maxWorkers would do nothing" in empty.refusal("preview")
 
@@ -159,6 +167,7 @@ def test_the_runner_keeps_its_live_token_and_there_is_a_way_back(empty):
     [manager] = scaling.hosts(empty, "ci-manager")
     assert "TOKEN_PARAMETER=/ci/token" in ec2.user_data(empty, manager)
     assert scaling.hosts(empty, "ci-workers") == hosts["ci-workers"]
+    assert maintenance_policy(empty) is None
 
 
 def test_oke_is_adopted_with_the_controllers_rules_intact(empty):

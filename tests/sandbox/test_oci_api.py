@@ -56,3 +56,8 @@ def test_default_tags_are_stamped_and_lists_are_paged(api):
     first = api("GET", "routeTables")
     rest = api("GET", f"routeTables?page={first.headers['opc-next-page']}")
     assert (len(first.json), len(rest.json)) == (10, 3)
+
+
+def test_a_fault_domain_names_its_place(api):
+    first, *_ = api("GET", "faultDomains?availabilityDomain=AD-1&compartmentId=c").json
+    assert (first["availabilityDomain"], first["compartmentId"]) == ("AD-1", "c")

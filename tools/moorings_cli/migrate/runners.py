@@ -157,9 +157,10 @@ class _Fleet:
         for part, group in (("manager", self._manager), ("workers", workers)):
             parent = self._component.below(_ROLLING_GROUP, part)
             self.system.adopt(group, parent, lifecycle.SCALING_GROUP, "group", keep=["name"])
-            held[child_key(lifecycle.SCALING_GROUP, f"{parent.name}-group")] = _launch_settings(
-                group
-            )
+            held[child_key(lifecycle.SCALING_GROUP, f"{parent.name}-group")] = {
+                **_launch_settings(group),
+                "instance_maintenance_policy": group["instance_maintenance_policy[0]"] or UNSET,
+            }
         spread = workers["mixed_instances_policy[0].instances_distribution[0]"] or {
             "on_demand_percentage_above_base_capacity": 100
         }

@@ -82,7 +82,8 @@ def _keeping_what_moto_drops(original: Mend, self: Any) -> Any:
     if (grace := self._get_param("HealthCheckGracePeriod")) is not None:
         group.health_check_grace_period = grace
     if policy := self._get_param("InstanceMaintenancePolicy"):
-        group.instance_maintenance_policy = policy
+        is_cleared = int(policy["MinHealthyPercentage"]) == -1
+        group.instance_maintenance_policy = None if is_cleared else policy
     return response
 
 

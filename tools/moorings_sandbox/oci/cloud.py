@@ -56,7 +56,8 @@ class OciCloud:
         store = self.store
         match request.method, _steps(request):
             case "GET", [kind] | ["tenancies", _, kind] if kind in catalogue.LISTS:
-                return _json(catalogue.LISTS[kind])
+                # Each entry names the place that was asked about, and the provider relies on that.
+                return _json([request.args.to_dict() | each for each in catalogue.LISTS[kind]])
             case "GET", ["tenancies", tenancy]:
                 return _json({"id": tenancy, "name": "sandbox", "homeRegionKey": "IAD"})
             case "GET", ["nodePoolOptions", _]:

@@ -57,6 +57,11 @@ resource "aws_autoscaling_group" "manager" {
     version = aws_launch_template.hosts["manager"].latest_version
   }
 
+  instance_maintenance_policy {
+    min_healthy_percentage = 100
+    max_healthy_percentage = 110
+  }
+
   instance_refresh {
     strategy = "Rolling"
     triggers = ["tag"]
