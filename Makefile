@@ -3,7 +3,7 @@ BIN := .venv/bin
 SANDBOX := $(BIN)/moorings sandbox run --
 PYTEST := $(BIN)/pytest
 
-.PHONY: up install install-test lint test test-fast test-boot bench
+.PHONY: up install install-test lint test test-fast test-boot bench snapshot
 
 ## Deploy the stack `sandbox` to the local cloud, under the policy pack.
 up: install
@@ -45,3 +45,7 @@ test-boot: install-test
 ## Measure what docs/performance.md publishes. PARTS="pack tofu" runs only those.
 bench: install-test
 	cd tests && ../$(BIN)/python -m bench $(PARTS)
+
+## Record new resources and inputs. It refuses whatever would replace a user's host.
+snapshot: install-test
+	cd tests && ../$(BIN)/python -m support.snapshot

@@ -45,7 +45,8 @@ class Adopted(Arguments):
 @dataclass(frozen=True, kw_only=True)
 class Adoptable(Tagged):
     adopted: Adopted = field(default_factory=Adopted)
-    """Written by `moorings migrate`. Default: nothing is adopted."""
+    """Written by `moorings migrate`. Default: nothing is adopted. A change to a pin can replace its
+    resource."""
     cutover: bool = False
     """Replaces an adopted host with one that Moorings boots. Leave it set. Default: false."""
 

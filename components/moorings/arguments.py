@@ -53,6 +53,11 @@ def settled(value: Input[T], what: str) -> T | None:
     return known
 
 
+def if_set(value: pulumi.Output[T]) -> pulumi.Output[T] | None:
+    """None for an output with no value, which a preview would otherwise pass on as unknown."""
+    return None if _sync_await(value.future()) is None else value
+
+
 def keyed(values: Sequence[Input[str]]) -> Iterator[tuple[str, Input[str]]]:
     """Each value with a key for its resource's name, so that adding one moves no other.
 

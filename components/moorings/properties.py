@@ -35,6 +35,11 @@ def as_secret(value: object) -> dict[str, Any]:
     return {_SIGNATURE: _SECRET, "value": value}
 
 
+def revealed(value: Any) -> Any:
+    is_secret = isinstance(value, Mapping) and value.get(_SIGNATURE) == _SECRET
+    return value["value"] if is_secret else value
+
+
 def plain_secret(value: object) -> dict[str, Any]:
     """As `pulumi stack import` takes one, to encrypt it."""
     return {_SIGNATURE: _SECRET, "plaintext": json.dumps(value)}

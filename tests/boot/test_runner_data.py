@@ -4,7 +4,8 @@ import pytest
 
 from moorings.aws.runners.boot import render_manager, render_worker
 from support.boot_checks import check_schema
-from support.runner_host import CERTIFICATE, manager_boot
+from support.runner_host import manager_boot
+from support.samples import CERTIFICATE
 
 pytestmark = pytest.mark.boot
 

@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 from support.oci import Oci
-from support.project import IMAGE, ROOT, SANDBOX_SETTINGS
+from support.project import ROOT, SANDBOX_SETTINGS
+from support.samples import IMAGE
 
 pytestmark = pytest.mark.engine
 

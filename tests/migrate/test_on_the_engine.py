@@ -9,7 +9,8 @@ import pytest
 
 from support import ec2, scaling
 from support.oci import Oci
-from support.project import IMAGE, PACK, ROOT, SANDBOX_SETTINGS, actions
+from support.project import PACK, ROOT, SANDBOX_SETTINGS, actions
+from support.samples import IMAGE
 
 pytestmark = pytest.mark.engine
 

@@ -1,6 +1,7 @@
 import pytest
 
-from support.project import IMAGE, PACK
+from support.project import PACK
+from support.samples import IMAGE
 
 pytestmark = pytest.mark.engine
 

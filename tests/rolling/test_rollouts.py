@@ -3,7 +3,8 @@
 import pytest
 
 from support import scaling
-from support.project import IMAGE, PACK, actions
+from support.project import PACK, actions
+from support.samples import IMAGE
 
 pytestmark = pytest.mark.engine
 

@@ -12,7 +12,8 @@ from moorings.aws.runners.boot import render_manager, render_worker
 from moorings.aws.runners.options import DockerOptions, IdlePolicy
 from moorings.errors import Refusal
 from support.boot_checks import shellcheck
-from support.runner_host import CERTIFICATE, TOKEN, files_in, manager_boot, runner_config
+from support.runner_host import TOKEN, files_in, manager_boot, runner_config
+from support.samples import CERTIFICATE
 
 PRIVATE_KEY = CERTIFICATE.replace("CERTIFICATE", "PRIVATE KEY")
 
@@ -42,7 +43,6 @@ def test_the_scripts_pass_shellcheck():
 @pytest.mark.parametrize(
     "change",
     [
-        {"name": "other"},
         {"version": "18.11.3"},
         {"plugin_version": "1.0.1"},
         {"region": "us-east-1"},

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from moorings.aws.runners import config_toml
 from moorings.aws.runners.options import DockerOptions, IdlePolicy
 from moorings.errors import Refusal
-from support.runner_host import CERTIFICATE, runner_config
+from support.runner_host import runner_config
+from support.samples import CERTIFICATE
 
 texts = st.text() | st.text("'\"\\#[]{}=.$@\n\x7f\u00e9\U0001f600")
 values = st.recursive(
@@ -31,8 +32,7 @@ def test_any_document_reads_back(document):
 @given(texts.filter(bool))
 def test_odd_text_stays_text_through_the_boot_data(text):
     docker = DockerOptions(volumes=[text], extra={"container_labels": {text: text}})
-    (runner,) = runner_config(name=text, docker=docker)["runners"]
-    assert runner["name"] == text
+    (runner,) = runner_config(docker=docker)["runners"]
     assert runner["docker"]["volumes"] == [text]
     assert runner["docker"]["container_labels"] == {text: text}
 

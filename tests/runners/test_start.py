@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from moorings.aws.runners.boot import READY_HOOK
+from moorings.aws.rolling.group import READY_HOOK
 from support.runner_host import SELF, TOKEN, eventually, manager
 
 
@@ -30,7 +30,7 @@ def test_a_manager_reports_ready_then_waits_for_its_predecessor_then_runs(host):
 
 
 def test_the_token_is_in_one_private_file_and_nowhere_else(tmp_path):
-    with manager(tmp_path, name="@TOKEN@", snippets=["export -p"]) as host:
+    with manager(tmp_path, worker_group="@TOKEN@", snippets=["export -p"]) as host:
         host.start("run-manager")
         eventually(lambda: host.has("running"))
     config = tmp_path / "run/config.toml"

@@ -6,7 +6,8 @@ from contextlib import closing
 import pytest
 
 from moorings.aws.runners.boot import render_worker
-from support.runner_host import CERTIFICATE, Host, runner_config
+from support.runner_host import Host, runner_config
+from support.samples import CERTIFICATE
 
 
 def ask_if_ready(host):

@@ -8,7 +8,7 @@ from moorings.properties import UNKNOWN
 from moorings_sandbox.adapter import AdapterError, inputs, planning, values
 from moorings_sandbox.adapter.shapes import Field, Shape, pair_names
 from support import ec2
-from support.project import IMAGE
+from support.samples import IMAGE
 
 TEXT = Shape("string")
 DISK = Shape("object", fields=[Field("size", Shape("number"), "size", computed=True)])

@@ -22,7 +22,6 @@ ROOT = Path(__file__).parents[2]
 PACK = ROOT / "policies"
 STACK = "sandbox"
 SANDBOX_SETTINGS = yaml.safe_load((ROOT / "Pulumi.sandbox.yaml").read_text())
-IMAGE = SANDBOX_SETTINGS["config"]["moorings:gitlab"]["ami"]
 
 
 class Project:

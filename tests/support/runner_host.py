@@ -20,7 +20,9 @@ from typing import Any
 import jmespath
 import yaml
 
-from moorings.aws.runners.boot import DRAIN_HOOK, READY_HOOK, ManagerBoot, render_manager
+from moorings.aws.rolling.group import DRAIN_HOOK, READY_HOOK
+from moorings.aws.runners.boot import render_manager
+from moorings.aws.runners.manager_boot import ManagerBoot
 from moorings.cloud_config import env_file
 from support.boot_checks import unpack
 
@@ -28,7 +30,6 @@ STAND_INS = Path(__file__).with_name("stand_ins")
 TOKEN = "glrt-" + "not_a.real-token" * 2
 SELF = "i-0bbb"
 GROUP = "the managers"
-CERTIFICATE = "-----BEGIN CERTIFICATE-----\nTUlJQg==\n-----END CERTIFICATE-----\n"
 
 _RELAYED = "amazon-cloudwatch-agent-ctl aws date dnf sleep systemctl uname update-ca-trust usermod"
 # Nothing else is on the scripts' PATH, so a command without a stand-in cannot reach this machine's.
@@ -38,7 +39,6 @@ _SECONDS_PER_SLEEP = 60
 
 def manager_boot(**changes: Any) -> ManagerBoot:
     usual = {
-        "name": "ci",
         "version": "18.11.2",
         "region": "eu-west-1",
         "gitlab_url": "https://gitlab.example.com",

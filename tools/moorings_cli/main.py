@@ -1,32 +1,21 @@
-"""The command line. Each command imports what it needs when it runs, to keep start-up short."""
+"""The entry point, which is installed even where the `cli` extra is not."""
 
 import sys
 
-import typer
-
-from moorings_cli import sandbox
-from moorings_cli.check.command import check
 from moorings_cli.exits import COULD_NOT_RUN, CouldNotRun
-from moorings_cli.migrate.command import migrate
-from moorings_cli.rules import rules
-from moorings_cli.status.command import status
-
-app = typer.Typer(
-    help="Every change takes effect, and nothing else is touched.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,  # Its tracebacks show local variables, and so secrets.
-)
-app.command()(check)
-app.command()(migrate)
-app.command()(rules)
-app.command()(status)
-app.add_typer(sandbox.app, name="sandbox")
 
 
 def main() -> None:
     try:
-        app()
+        _run()
     except CouldNotRun as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(COULD_NOT_RUN)
+
+
+def _run() -> None:
+    try:
+        from moorings_cli.app import app
+    except ModuleNotFoundError as error:
+        raise CouldNotRun(f"{error}. Install Moorings with its `cli` extra.") from error
+    app()

@@ -20,7 +20,8 @@ _MOST_TAGS = 10
 @dataclass(frozen=True, kw_only=True)
 class InCompartment(Adoptable):
     tenancy_id: str
-    """Plain, so that no lookup can turn unknown and rebuild a host."""
+    """Plain, so that no lookup can turn unknown and rebuild a host. A change replaces the
+    operator's dynamic group."""
     compartment_id: Input[str]
     """A change moves what OCI can move, and is refused for a cluster."""
     defined_tags: Mapping[str, Input[str]] | None = None

@@ -11,7 +11,7 @@ from google.rpc import status_pb2
 from pulumi.runtime.proto import plugin_pb2, provider_pb2_grpc
 from pulumi.runtime.proto import provider_pb2 as protocol
 
-from moorings.properties import format_path
+from moorings.properties import format_path, revealed
 from moorings_sandbox.adapter import AdapterError, inputs, values
 from moorings_sandbox.adapter.catalogue import PROVIDER, Catalogue
 from moorings_sandbox.adapter.plugin import TerraformPlugin, pack, unpack
@@ -48,9 +48,8 @@ class Servicer(provider_pb2_grpc.ResourceProviderServicer):
 
     @_reporting_errors
     def Configure(self, request: Any, context: Any) -> Any:
-        settings = MessageToDict(request.args)
-        for key in _ENGINE_SETTINGS:
-            settings.pop(key, None)
+        given = MessageToDict(request.args)
+        settings = {key: revealed(given[key]) for key in given if key not in _ENGINE_SETTINGS}
         config = pack(values.to_terraform(settings, self._catalogue[PROVIDER].shape))
         self._plugin.call("PrepareProviderConfig", config=config)
         self._plugin.call("Configure", terraform_version="1.11.0", config=config)

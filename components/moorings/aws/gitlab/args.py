@@ -12,7 +12,7 @@ DEFAULT_VOLUME_SIZE = 100
 NEED_A_NEW_HOST = (
     *("version", "edition", "ami", "domain", "ssh_domain", "registry_domain", "trusted_proxies"),
     *("admin_ssh_keys", "gitlab_rb", "gitlab_rb_secrets", "volume_id", "snapshot_id"),
-    "root_volume_size",
+    *("root_volume_size", "boot_revision"),
 )
 """The settings that an adopted host cannot follow."""
 
@@ -33,6 +33,8 @@ class GitLabSettings(Adoptable):
     """Default: m6i.xlarge. A change stops and starts the host, and replaces nothing."""
     root_volume_size: int = 50
     """In GiB. Default: 50. Growing it replaces nothing."""
+    boot_revision: int = 1
+    """Of Moorings' scripts: raise it to take a fix. Default: 1. A change replaces the host."""
 
     domain: str
     """The host name in GitLab's URL. A change replaces the host."""

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 from ipaddress import ip_network
 
 from moorings import cloud_config
@@ -12,6 +11,7 @@ from moorings.aws.gitlab.gitlab_rb import FileContent, KeyPath
 from moorings.aws.gitlab.versions import Release, oldest_series_for
 from moorings.cloud_config import File
 from moorings.errors import Refusal, refuse_any
+from moorings.host_files import HostFiles
 from moorings.lifecycle import REPORT_TAG
 
 HTTP_PORT = 80
@@ -72,6 +72,7 @@ class BootSettings:
     """Keys as in `gitlab_rb`. Each value names an SSM parameter, which is read at every start."""
     may_format: bool = False
     """True only for a volume that Moorings created blank."""
+    revision: int = 1
 
     def __post_init__(self) -> None:
         refuse_any("GitLab's boot settings", _problems(self))
@@ -81,14 +82,14 @@ class BootSettings:
 def render_user_data(settings: BootSettings, volume_id: str) -> str:
     if not re.fullmatch(r"vol-[0-9a-f]{8,17}", volume_id):
         raise Refusal(f"{volume_id!r} is not an EBS volume id, such as vol-0123456789abcdef0.")
-    host = files(__package__) / "host"
+    host = HostFiles(__package__, settings.revision)
     return cloud_config.render(
         ssh_keys=[key.strip() for key in settings.admin_ssh_keys],
         files=[
             File(f"{_SCRIPT_DIR}/settings.env", _settings_env(settings, volume_id)),
             File(f"{_SCRIPT_DIR}/gitlab.rb", _gitlab_rb(settings)),
-            *(cloud_config.packaged(host / f"{name}.sh", _SCRIPT_DIR) for name in _SCRIPTS),
-            *(cloud_config.packaged(host / name, _UNIT_DIR) for name in _UNITS),
+            *(host.file(f"{name}.sh", _SCRIPT_DIR) for name in _SCRIPTS),
+            *(host.file(name, _UNIT_DIR) for name in _UNITS),
         ],
         commands=[
             ["systemctl", "enable", "--now", "--no-block", "gitlab.service", "gitlab-upkeep.timer"]

@@ -73,6 +73,7 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
         trusted_proxies=settings.trusted_proxies,
         gitlab_rb=gitlab_rb or {},
         gitlab_rb_secrets=secrets or {},
+        revision=settings.boot_revision,
         may_format=data.source == BLANK,
     )
     user_data = render_user_data(boot, _SOME_VOLUME)

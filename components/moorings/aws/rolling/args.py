@@ -41,10 +41,11 @@ class RollingGroupArgs(Tagged):
     subnet_ids: Sequence[Input[str]]
     """A change lets AWS move hosts."""
     min_size: int
-    """With the maximum, bounds a capacity that belongs to whatever scales the group."""
+    """A change moves the bound. The capacity belongs to whatever scales the group."""
     max_size: int
+    """A change moves the bound."""
     rollout: AutomaticRollout | NoRollout = field(default_factory=AutomaticRollout)
-    """Default: automatic, one host at a time."""
+    """Default: automatic, one host at a time. A change rolls only hosts that are outdated."""
     user_data: Input[str] | None = None
     """Plain text, and no secret. Default: none. A change rolls."""
     security_group_ids: Sequence[Input[str]] = ()
@@ -56,13 +57,15 @@ class RollingGroupArgs(Tagged):
     metadata_hop_limit: int = 1
     """2 lets containers use the host's role. Default: 1. A change rolls."""
     spot: Spot | None = None
-    """Default: all on demand."""
+    """Default: all on demand. A change reaches only future hosts."""
     suspended_processes: Sequence[str] = ()
-    """Suspended at all times, since AWS cannot suspend them for a refresh alone. Default: none."""
+    """Suspended at all times, since AWS cannot suspend them for a refresh alone. Default: none.
+    A change replaces nothing."""
     protect_from_scale_in: bool = False
     """For future hosts. A rollout still replaces them. Default: false."""
     drain_timeout_seconds: int | None = None
-    """Hold an outgoing host this long, or until it signals. Default: no hold."""
+    """Hold an outgoing host this long, or until it signals. Default: no hold. A change replaces
+    nothing."""
     target_group_arns: Sequence[Input[str]] = ()
     """Their health checks then count too. Default: none. A change replaces no host."""
 

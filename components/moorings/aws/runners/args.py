@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from moorings.adoption import Adoptable
 from moorings.arguments import Input
 from moorings.aws.rolling.args import Spot
-from moorings.aws.runners.boot import DEFAULT_PLUGIN_VERSION
+from moorings.aws.runners.manager_boot import DEFAULT_PLUGIN_VERSION
 from moorings.aws.runners.options import DockerOptions, IdlePolicy
 
 NEED_A_NEW_HOST = (
@@ -14,34 +14,13 @@ NEED_A_NEW_HOST = (
     *("manager_instance_type", "max_drain_minutes", "max_workers", "jobs_per_worker"),
     *("max_uses_per_worker", "idle_policies", "docker", "worker_ami", "worker_instance_types"),
     *("spot", "worker_volume_size", "cache_bucket", "ca_certificate", "manager_snippets"),
-    *("worker_snippets", "manager_policy_arns", "worker_policy_arns"),
+    *("worker_snippets", "manager_policy_arns", "worker_policy_arns", "boot_revision"),
 )
 """The settings that an adopted manager and its workers cannot follow."""
 
 _RETENTIONS = (
-    0,
-    1,
-    3,
-    5,
-    7,
-    14,
-    30,
-    60,
-    90,
-    120,
-    150,
-    180,
-    365,
-    400,
-    545,
-    731,
-    1096,
-    1827,
-    2192,
-    2557,
-    2922,
-    3288,
-    3653,
+    *(0, 1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731),
+    *(1096, 1827, 2192, 2557, 2922, 3288, 3653),
 )
 
 
@@ -59,16 +38,19 @@ class RunnerSettings(Adoptable):
     gitlab_url: Input[str]
     """A change rolls the manager."""
     token: Input[str] | None = field(default=None, repr=False)
-    """The runner's glrt- token, kept in SSM. A change rolls the manager."""
+    """The runner's glrt- token, kept in SSM. Default: none. A change rolls the manager."""
     token_parameter: Input[str] | None = None
-    """Instead, the name of an SSM parameter that holds it and is only read. A new value there
-    rolls the manager at the next update."""
+    """Instead, the name of an SSM parameter that holds it and is only read. Default: none. A
+    new value there rolls the manager at the next update."""
     ami: Input[str]
     """The id of an Amazon Linux 2023 image. A change rolls the manager."""
     manager_instance_type: str = "t3.small"
     """Default: t3.small. A change rolls the manager."""
     max_drain_minutes: int = 180
     """How long an outgoing manager may finish its jobs. Default: 180. A change rolls it."""
+    boot_revision: int = 1
+    """Of Moorings' scripts: raise it to take a fix. Default: 1. A change rolls the manager, and
+    reaches future workers."""
 
     max_workers: int = 10
     """Default: 10. A change rolls the manager."""
@@ -79,7 +61,7 @@ class RunnerSettings(Adoptable):
     idle_policies: Sequence[IdlePolicy] = ()
     """Default: no idle worker. A change rolls the manager."""
     docker: DockerOptions = field(default_factory=DockerOptions)
-    """A change rolls the manager."""
+    """Default: unprivileged. A change rolls the manager."""
     worker_ami: Input[str] | None = None
     """Default: the manager's image. A change reaches future workers."""
     worker_instance_types: Sequence[str] = ("m6i.large", "m6a.large", "m5.large", "m5a.large")
@@ -125,8 +107,9 @@ class RunnerSettings(Adoptable):
 @dataclass(frozen=True, kw_only=True)
 class RunnerFleetArgs(RunnerSettings):
     vpc_id: Input[str]
+    """A change replaces the security groups, and rolls the manager."""
     subnet_ids: Sequence[Input[str]]
-    """Private ones, with a way out."""
+    """Private ones, with a way out. A change reaches future hosts."""
     security_group_ids: Sequence[Input[str]] = ()
     """More groups for every host, such as `GitLabServer.client_security_group_id`. Default: none.
     A change rolls the manager and reaches future workers."""

@@ -21,8 +21,9 @@ from moorings.aws.runners.args import (
     RunnerSettings,
     token_problems,
 )
-from moorings.aws.runners.boot import ManagerBoot, render_manager, render_worker
+from moorings.aws.runners.boot import render_manager, render_worker
 from moorings.aws.runners.cache import cache_bucket
+from moorings.aws.runners.manager_boot import ManagerBoot
 from moorings.component import Scope
 from moorings.errors import Refusal, refuse_any
 from moorings.lookups import LookupFailed, look_up
@@ -79,7 +80,7 @@ class RunnerFleet(pulumi.ComponentResource):
             log_group=self.log_group.name,
         )
         self.manager = self._manager(
-            names.apply(lambda known: _manager_user_data(name, args, account.region, known))
+            names.apply(lambda known: _manager_user_data(args, account.region, known))
         )
         self.manager_role.grant("signal", permissions.to_signal(self.manager.group))
 
@@ -105,7 +106,7 @@ class RunnerFleet(pulumi.ComponentResource):
         region = look_up(aws.get_region, opts=opts).region
         known = {**_SOME_NAMES, "gitlab_url": url, "token_version": 100}
         problems = [
-            *user_data_problems(_manager_user_data(name, settings, region, known), _SHORTEN),
+            *user_data_problems(_manager_user_data(settings, region, known), _SHORTEN),
             *user_data_problems(_worker_user_data(settings), _SHORTEN),
             *_worker_group(settings, subnet_ids=["any"]).problems(),
         ]
@@ -208,13 +209,16 @@ def _worker_group(settings: RunnerSettings, **placement: Any) -> RollingGroupArg
 
 
 def _worker_user_data(settings: RunnerSettings) -> str:
-    return render_worker(ca_certificate=settings.ca_certificate, snippets=settings.worker_snippets)
+    return render_worker(
+        ca_certificate=settings.ca_certificate,
+        snippets=settings.worker_snippets,
+        revision=settings.boot_revision,
+    )
 
 
-def _manager_user_data(name: str, settings: RunnerSettings, region: str, known: Any) -> str:
+def _manager_user_data(settings: RunnerSettings, region: str, known: Any) -> str:
     return render_manager(
         ManagerBoot(
-            name=name,
             version=settings.version,
             plugin_version=settings.plugin_version,
             region=region,
@@ -226,6 +230,7 @@ def _manager_user_data(name: str, settings: RunnerSettings, region: str, known: 
             ca_certificate=settings.ca_certificate,
             snippets=settings.manager_snippets,
             max_drain_minutes=settings.max_drain_minutes,
+            revision=settings.boot_revision,
             **{**known, "token_version": int(known["token_version"])},
         )
     )

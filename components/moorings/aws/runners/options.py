@@ -1,4 +1,4 @@
-"""What a fleet can be told about idle workers and about Docker. Any change rolls the manager."""
+"""What a fleet can be told about idle workers and about Docker."""
 
 import math
 import re
@@ -31,7 +31,10 @@ _OWN_DOCKER_KEYS = {
 
 @dataclass(frozen=True, kw_only=True)
 class IdlePolicy(Arguments):
-    """Spare capacity for some hours. Of the policies that match the time, the last one counts."""
+    """Spare capacity for some hours. Of the policies that match the time, the last one counts.
+
+    Any change rolls the manager.
+    """
 
     idle_count: int = 0
     """How many more jobs could start at once. It counts jobs, not workers. Default: 0."""
@@ -65,7 +68,7 @@ class IdlePolicy(Arguments):
 
 @dataclass(frozen=True, kw_only=True)
 class DockerOptions(Arguments):
-    """The runner's [runners.docker] table."""
+    """The runner's [runners.docker] table. Any change rolls the manager."""
 
     image: str = "alpine:3.22.1"
     """For jobs that name none. The runner expands a job's $VARIABLES in it. Default:

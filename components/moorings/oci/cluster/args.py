@@ -18,9 +18,9 @@ class NodePool(Arguments):
     image_id: Input[str]
     """An OKE image built for that version. A change cycles."""
     size: int = 1
-    """Default: 1. For an autoscaled pool, only its size at creation."""
+    """Default: 1. A change resizes the pool, unless it is autoscaled."""
     autoscaled: bool = False
-    """Leaves the size to the cluster autoscaler. Default: false."""
+    """Leaves the size to the cluster autoscaler. Default: false. A change replaces nothing."""
     shape: str = "VM.Standard.E5.Flex"
     """A flexible shape. Default: VM.Standard.E5.Flex. A change cycles."""
     ocpus: float = 2
@@ -30,22 +30,24 @@ class NodePool(Arguments):
     boot_volume_gb: int = 50
     """Default: 50. A change cycles."""
     availability_domains: Sequence[str] = ()
-    """Endings such as AD-1. Default: all."""
+    """Endings such as AD-1. Default: all. A change lets OKE move nodes."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """Default: none. A change cycles."""
     cloud_init: str | None = None
     """Takes the place of OKE's own start-up script, so it must run that too, and oci-growfs for a
     larger disk. Default: OKE's. A change cycles."""
+    boot_revision: int = 1
+    """Of Moorings' scripts: raise it to take a fix. Default: 1. A change cycles."""
     ssh_key: str | None = None
     """A public key for opc. Default: none. A change cycles."""
     cycle: bool = True
-    """Default: true. Without it, or in a basic cluster, changes reach only new nodes."""
+    """Default: true. Without it, or in a basic cluster, a change reaches only new nodes."""
     max_surge: str = "1"
-    """Extra nodes while cycling, or a share such as 25%. Default: 1."""
+    """Extra nodes while cycling, or a share such as 25%. Default: 1. A change replaces nothing."""
     max_unavailable: str = "0"
-    """Default: 0."""
+    """Nodes that may be down while cycling. Default: 0. A change replaces nothing."""
     eviction_grace_minutes: int = 60
-    """How long a node's pods get to leave, at most 60. Default: 60."""
+    """How long a node's pods get to leave, at most 60. Default: 60. A change replaces nothing."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +91,9 @@ class OkeClusterSettings(InCompartment):
 @dataclass(frozen=True, kw_only=True)
 class OkeClusterArgs(OkeClusterSettings):
     vcn_id: Input[str]
+    """A change is refused."""
     subnet_ids: Mapping[Role, Input[str]]
-    """As `OkeNetwork` gives them."""
+    """As `OkeNetwork` gives them. A change to the workers' or pods' lets OKE move nodes. Any other
+    is refused."""
     nsg_ids: Mapping[Role, Input[str]]
+    """As `OkeNetwork` gives them. A change replaces nothing."""

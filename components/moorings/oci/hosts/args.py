@@ -19,6 +19,8 @@ class HostSettings(InCompartment):
     """Public keys for opc. A change replaces the host."""
     snippets: Sequence[str] = ()
     """Shell scripts for the first boot. Default: none. A change replaces the host."""
+    boot_revision: int = 1
+    """Of Moorings' scripts: raise it to take a fix. Default: 1. A change replaces the host."""
     availability_domain: str = "AD-1"
     """Its name, or the end of that. Default: AD-1. A change replaces the host."""
     shape: str = "VM.Standard.E5.Flex"
@@ -60,4 +62,5 @@ class OkeOperatorArgs(OperatorSettings):
     cluster_id: Input[str]
     """A change replaces nothing."""
     home_provider: pulumi.ProviderResource | None = None
-    """For identity resources. Default: the stack's `oci` settings, in the home region."""
+    """For identity resources. Default: one with this component's credentials, in the home region.
+    A change may replace those resources, and not the host."""

@@ -3,10 +3,10 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator
-from importlib.resources import files
 
 from moorings import cloud_config
 from moorings.cloud_config import File
+from moorings.host_files import HostFiles
 from moorings.oci.hosts.args import HostSettings, OperatorSettings
 from moorings.oci.tenancy import metadata_problems
 
@@ -17,8 +17,8 @@ _UNITS = ("moorings-tools.service", "moorings-tools.timer")
 def user_data(settings: HostSettings) -> str:
     snippets = cloud_config.snippet_files(settings.snippets, _SCRIPT_DIR)
     commands = [["bash", "-e", snippet.path] for snippet in snippets]
-    host = files(__package__) / "host"
-    grow = cloud_config.packaged(host / "grow-root.sh", "/var/lib/cloud/scripts/per-boot")
+    host = HostFiles(__package__, settings.boot_revision)
+    grow = host.file("grow-root.sh", "/var/lib/cloud/scripts/per-boot")
     if not isinstance(settings, OperatorSettings):
         return cloud_config.render(files=[grow, *snippets], commands=commands)
     variables = {"HELM_VERSION": settings.helm_version, "METADATA_URL": "http://169.254.169.254"}
@@ -26,8 +26,8 @@ def user_data(settings: HostSettings) -> str:
         files=[
             File(f"{_SCRIPT_DIR}/settings.env", cloud_config.env_file(variables)),
             File("/etc/profile.d/moorings.sh", "export OCI_CLI_AUTH=instance_principal\n"),
-            cloud_config.packaged(host / "keep-tools.sh", _SCRIPT_DIR),
-            *(cloud_config.packaged(host / unit, "/etc/systemd/system") for unit in _UNITS),
+            host.file("keep-tools.sh", _SCRIPT_DIR),
+            *(host.file(unit, "/etc/systemd/system") for unit in _UNITS),
             grow,
             *snippets,
         ],

@@ -15,7 +15,10 @@ from moorings.oci.hosts import boot
 from moorings.oci.hosts.args import HostSettings, OkeBastionArgs, OkeOperatorArgs
 from moorings.oci.tenancy import availability_domains, placed, tagged
 
-_NEED_A_NEW_HOST = ("image_id", "ssh_keys", "snippets", "availability_domain", "helm_version")
+_NEED_A_NEW_HOST = (
+    *("image_id", "ssh_keys", "snippets", "availability_domain", "helm_version"),
+    "boot_revision",
+)
 
 
 def checked_domain(name: str, settings: HostSettings, opts: pulumi.InvokeOptions | None) -> str:

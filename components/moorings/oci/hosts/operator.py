@@ -1,21 +1,13 @@
 """The private host from which people run kubectl and helm."""
 
-from typing import Any
-
 import pulumi
 import pulumi_oci as oci
 
 from moorings.component import Scope
-from moorings.lookups import look_up
 from moorings.oci.hosts.args import OkeOperatorArgs, OperatorSettings
+from moorings.oci.hosts.home_region import home_provider
 from moorings.oci.hosts.instance import checked_domain, declare_instance
 from moorings.oci.tenancy import tagged
-from moorings.properties import camel_case
-
-_PROVIDER_SETTINGS = (
-    *("auth", "config_file_profile", "fingerprint", "private_key_path", "tenancy_ocid"),
-    *("user_ocid", "workload_identity_token_path"),
-)
 
 
 class OkeOperator(pulumi.ComponentResource):
@@ -29,7 +21,7 @@ class OkeOperator(pulumi.ComponentResource):
         domain = checked_domain(name, args, scope.lookup)
         self.host = declare_instance(scope, args, domain, {"cluster_id": args.cluster_id})
 
-        home = args.home_provider or _home_provider(scope, args.tenancy_id)
+        home = args.home_provider or home_provider(scope, args.tenancy_id)
         self.dynamic_group = oci.identity.DynamicGroup(
             scope.name("identity"),
             compartment_id=args.tenancy_id,
@@ -62,23 +54,3 @@ class OkeOperator(pulumi.ComponentResource):
     ) -> None:
         """Raise what the constructor would refuse, and register nothing."""
         checked_domain(name, settings, opts)
-
-
-def _home_provider(scope: Scope, tenancy_id: str) -> oci.Provider:
-    """OCI writes identity only in the home region, and a new provider inherits no settings."""
-    regions = look_up(
-        oci.identity.get_region_subscriptions, tenancy_id=tenancy_id, opts=scope.lookup
-    )
-    config = pulumi.Config("oci")
-    settings: dict[str, Any] = {key: config.get(camel_case(key)) for key in _PROVIDER_SETTINGS}
-    return oci.Provider(
-        scope.name("home"),
-        region=next(
-            each.region_name for each in regions.region_subscriptions if each.is_home_region
-        ),
-        private_key=config.get_secret("privateKey"),
-        private_key_password=config.get_secret("privateKeyPassword"),
-        ignore_defined_tags=config.get_object("ignoreDefinedTags"),
-        **settings,
-        opts=scope.options(),
-    )

@@ -14,14 +14,17 @@ class OkeNetworkArgs(InCompartment):
     cidr: str = "10.0.0.0/16"
     """The VCN's range, from /16 to /20. Default: 10.0.0.0/16. A change is refused."""
     subnet_ranges: Mapping[Role, str] = field(default_factory=dict)
-    """Subnets for just these roles. Default: one for each role, carved from the range."""
+    """Subnets for just these roles. Default: one for each role, carved from the range. A change
+    adds, resizes or deletes those subnets."""
     controller_lists: Sequence[Role] = ("workers", "int_lb", "pub_lb")
     """The roles whose subnets have a list of their own, for the controller to edit. The rest share
-    the default list. Default: workers and both load balancers."""
+    the default list. Default: workers and both load balancers. A change replaces no subnet."""
     vcn_id: Input[str] | None = None
-    """An existing VCN, in which only security groups are made. Default: a new one."""
+    """An existing VCN, in which only security groups are made. Default: a new one. A change is
+    refused once there is a cluster."""
     subnet_ids: Mapping[Role, Input[str]] = field(default_factory=dict)
-    """That VCN's subnets, by role. Give the roles that you use."""
+    """That VCN's subnets, for the roles that you use. Default: none. A change replaces the hosts
+    in that subnet."""
     public_endpoint: bool = False
     """Routes the control plane's subnet through the internet gateway. Default: false. A change
     replaces nothing."""

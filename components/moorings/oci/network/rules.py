@@ -25,6 +25,8 @@ _NODE_PORTS = "30000-32767"
 
 @dataclass(frozen=True, kw_only=True)
 class NsgRule(Arguments):
+    """A rule of a network security group. Any change swaps the rule, and touches nothing else."""
+
     role: Role
     """Whose group holds the rule."""
     direction: Literal["ingress", "egress"]
