@@ -3,7 +3,7 @@ BIN := .venv/bin
 SANDBOX := $(BIN)/moorings sandbox run --
 PYTEST := $(BIN)/pytest
 
-.PHONY: up install install-test lint test test-fast test-boot bench snapshot
+.PHONY: up install install-test lint test test-fast test-boot test-official bench snapshot
 
 ## Deploy the stack `sandbox` to the local cloud, under the policy pack.
 up: install
@@ -41,6 +41,12 @@ test-boot: install-test
 	apt-get update -qq
 	xargs apt-get install -qq --no-install-recommends < tests/boot/packages.txt
 	$(PYTEST) -m boot
+
+## Run the engine tests with the Pulumi CLI on PATH and its official plugins. We have not run this.
+test-official: install-test
+	pulumi plugin install
+	MOORINGS_OFFICIAL_PLUGINS="$${PULUMI_HOME:-$$HOME/.pulumi}/plugins" \
+		$(PYTEST) -m 'engine and not pinned' --numprocesses 2 --dist loadgroup
 
 ## Measure what docs/performance.md publishes. PARTS="pack tofu" runs only those.
 bench: install-test

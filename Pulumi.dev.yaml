@@ -1,4 +1,4 @@
-# Replace each value marked CHANGE. docs/gitlab.md and docs/network.md list every setting.
+# Replace each value marked CHANGE. Each system's page in docs/ lists its settings.
 config:
   # CHANGE: the one account that this stack may touch. Other credentials deploy nothing.
   aws:allowedAccountIds: ["000000000000"]
@@ -6,7 +6,7 @@ config:
   moorings:gitlab:
     # CHANGE: who may connect, such as the range of your VPN.
     allowedCidrs: [10.0.0.0/8]
-    # CHANGE: an Amazon Linux 2023 image. The README shows how to find the newest.
+    # CHANGE: an Amazon Linux 2023 image. docs/deploying.md shows how to find the newest.
     ami: ami-00000000000000000
     availabilityZone: us-east-1a
     # CHANGE: a name in the hosted zone.
@@ -34,7 +34,7 @@ config:
   #       general: {version: v1.34.2, imageId: ocid1.image.oc1..CHANGE, size: 3}
   # oci:region: us-phoenix-1
   # oci:ignoreDefinedTags: [Oracle-Tags.CreatedBy, Oracle-Tags.CreatedOn]
-  # Add the runners once GitLab is up and has issued a token: see the README.
+  # Add the runners once GitLab is up and has issued a token: see docs/deploying.md.
   # moorings:runners:
   #   ami: ami-00000000000000000
   #   maxWorkers: 4

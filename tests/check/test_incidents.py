@@ -21,6 +21,7 @@ def check(project, *options):
     report["levels"] = {
         f"{each['rule']} {each['urn'].rpartition('::')[2]}": each["level"]
         for each in report["findings"]
+        if each["rule"] != "replace-on-changes-is-explicit"  # Only newer CLIs find this.
     }
     return result.returncode, report
 
@@ -28,9 +29,10 @@ def check(project, *options):
 def test_incident_1_the_upgrade_that_never_happened(program):
     def gitlab(version, fix=""):
         return f"""
-        import pulumi_aws as aws
+        import pulumi, pulumi_aws as aws
         aws.ec2.Instance("gitlab", ami="{IMAGE}", instance_type="t3.micro",
-            user_data="#!/bin/sh\\ndocker run gitlab/gitlab-ce:{version}", {fix})
+            user_data="#!/bin/sh\\ndocker run gitlab/gitlab-ce:{version}", {fix}
+            opts=pulumi.ResourceOptions(replace_on_changes=["userData"] if {bool(fix)} else []))
         """
 
     project = program(gitlab("14.7.4"))
@@ -43,9 +45,6 @@ def test_incident_1_the_upgrade_that_never_happened(program):
         "user-data-replaces-host gitlab": "mandatory",
     }
     assert (report["findings"][0]["path"], report["findings"][0]["line"]) == ("__main__.py", 3)
-    assert report["notChecked"] == [
-        "replace-on-changes-is-explicit: not checked, since it needs Pulumi 3.163."
-    ]
     assert not (project.directory / "plan.json").exists()
 
     waiver = {"user-data-replaces-host": {"waive": [{"resource": "gitlab", "reason": "Reads it."}]}}
@@ -53,7 +52,7 @@ def test_incident_1_the_upgrade_that_never_happened(program):
     code, report = check(project, "--policy-pack-config", "waivers.json")
     assert (code, list(report["levels"].values())) == (0, ["waived", "waived"])
 
-    project.write_program(gitlab("14.7.5", "user_data_replace_on_change=True"))
+    project.write_program(gitlab("14.7.5", "user_data_replace_on_change=True,"))
     code, report = check(project, "--save-plan", "plan.json")
     assert (code, report["findings"]) == (0, [])
     assert [(each["operation"], each["cause"]) for each in report["steps"]] == [
@@ -115,7 +114,8 @@ oci.containerengine.Cluster("oke", vcn_id=vcn.id, kubernetes_version="v1.34.2", 
 script = SCRIPT
 oci.core.Instance("operator", availability_domain="AD-1", shape="VM.Standard.E5.Flex", **place,
     source_details={"source_type": "image", "source_id": "ocid1.image.oc1.phx.linux-8"},
-    create_vnic_details={"subnet_id": subnet.id}, metadata={"user_data": script})
+    create_vnic_details={"subnet_id": subnet.id}, metadata={"user_data": script},
+    opts=ResourceOptions(replace_on_changes=["metadata.user_data"]))
 """
 
 

@@ -29,6 +29,7 @@ def sandbox(tmp_path):
     run("reset")
 
 
+@pytest.mark.pinned
 def test_nothing_of_the_users_gets_in(sandbox, tmp_path):
     names = "AWS_PROFILE AWS_SECRET_ACCESS_KEY AWS_ENDPOINT_URL_EC2 AWS_WEB_IDENTITY_TOKEN_FILE "
     names += "PULUMI_ACCESS_TOKEN PULUMI_BACKEND_URL PULUMI_HOME OCI_CONFIG_FILE GITLAB_TOKEN"
@@ -76,3 +77,15 @@ def test_a_retry_gets_the_first_answer_and_does_not_act_again(sandbox):
     )
     assert sandbox("run", "--", "python", "-c", twice).stdout == "1\n"
     assert sandbox("log", "--mutating").stdout == "200 ec2 CreateVpc\n"
+
+
+def test_official_plugins_come_with_the_users_own_cli(sandbox, tmp_path):
+    (tmp_path / "plugins/resource-aws-v7").mkdir(parents=True)
+    (tmp_path / "pulumi").touch(0o755)
+    asked = {
+        "MOORINGS_OFFICIAL_PLUGINS": str(tmp_path / "plugins"),
+        "PATH": f"{tmp_path}:{os.defpath}",
+    }
+    look = 'command -v pulumi pulumi-resource-aws; ls "$PULUMI_HOME/plugins/"'
+    found = sandbox("run", "--", "bash", "-c", look, **asked).stdout
+    assert found.split() == [str(tmp_path / "pulumi"), "resource-aws-v7"]

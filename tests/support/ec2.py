@@ -34,3 +34,9 @@ def snapshots_of(project, volume_id):
 
 def tag(project, resource_id, key, value):
     project.aws("ec2").create_tags(Resources=[resource_id], Tags=[{"Key": key, "Value": value}])
+
+
+def running(project):
+    filters = [{"Name": "instance-state-name", "Values": ["running"]}]
+    found = project.aws("ec2").describe_instances(Filters=filters)["Reservations"]
+    return [host["InstanceId"] for each in found for host in each["Instances"]]

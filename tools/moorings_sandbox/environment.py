@@ -15,15 +15,27 @@ from moorings_sandbox.toolchain import Toolchain
 ACCOUNT = "123456789012"
 REGION = "us-east-1"
 
+_OFFICIAL = "MOORINGS_OFFICIAL_PLUGINS"
 _INHERITED = (
     *("CI", "COLORTERM", "COLUMNS", "LINES", "NO_COLOR", "TERM"),
     *("EDITOR", "LANG", "LC_*", "LOGNAME", "SHELL", "TMPDIR", "TZ", "USER"),
 )
 
 
+def official_plugins() -> Path | None:
+    """A folder of Pulumi's own plugins, to use with the user's CLI in place of the adapter."""
+    return Path(folder).resolve() if (folder := os.environ.get(_OFFICIAL)) else None
+
+
 def _isolated(directory: Path, toolchain: Toolchain) -> dict[str, str]:
     """What the emulator and every command share: a home and a PATH of the sandbox's own."""
-    path = [directory / "bin", toolchain.bin, Path(sys.executable).parent]
+    python, users = Path(sys.executable).parent, os.environ.get("PATH", os.defpath)
+    path = [directory / "bin", toolchain.bin, python, users]
+    official = {}
+    if plugins := official_plugins():
+        path = [python, users, toolchain.bin]
+        # Or a newer CLI would pick up the pinned one's language host.
+        official = {_OFFICIAL: str(plugins), "PULUMI_IGNORE_AMBIENT_PLUGINS": "true"}
     return {
         **{
             name: value
@@ -31,7 +43,8 @@ def _isolated(directory: Path, toolchain: Toolchain) -> dict[str, str]:
             if any(fnmatchcase(name, pattern) for pattern in _INHERITED)
         },
         "HOME": str(directory / "home"),
-        "PATH": os.pathsep.join([*map(str, path), os.environ.get("PATH", os.defpath)]),
+        "PATH": os.pathsep.join(map(str, path)),
+        **official,
         "MOORINGS_SANDBOX_DIR": str(directory),
         "MOORINGS_CACHE_DIR": str(toolchain.cache),
         "AWS_ACCESS_KEY_ID": "sandbox",

@@ -118,6 +118,10 @@ class Sandbox:
             launcher = self.directory / "bin" / f"pulumi-resource-{package}"
             launcher.write_text(f"#!/bin/sh\nexec {adapter}\n")
             launcher.chmod(0o755)
+        link = self.directory / "home" / ".pulumi" / "plugins"
+        if (plugins := environment.official_plugins()) and not link.exists():
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(plugins)
         mirror = json.dumps(str(self.toolchain.providers))
         (self.directory / "home" / ".tofurc").write_text(
             f"provider_installation {{\n  filesystem_mirror {{\n    path = {mirror}\n  }}\n}}\n"

@@ -98,6 +98,18 @@ def forgotten_volume_problems(
             )
 
 
+def stray_host_problems(hosts: Sequence[str], stored: Sequence[StoredResource]) -> Iterator[str]:
+    """A killed update can launch a host and never record it."""
+    known = {resource.get("id") for resource in stored}
+    for host in hosts:
+        if host not in known:
+            yield (
+                f"an interrupted update launched {host}, which holds the server's interface and "
+                "never had its data. Terminate it, wait until it is gone, then run `pulumi up` "
+                f"again:\naws ec2 terminate-instances --instance-ids {host}"
+            )
+
+
 def interrupted_replacement_problems(stored: Sequence[StoredResource], stack: str) -> Iterator[str]:
     """Retrying would delete these a second time, which corrupts the state on CLI 3.125."""
     pending = [resource for resource in stored if resource.get("pendingReplacement")]

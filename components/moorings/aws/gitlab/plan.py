@@ -103,7 +103,7 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
         problems += machine_problems(settings, ami, opts)
     refuse_any(name, problems)
     if volumes and (launches or data.retired):
-        _check_state(name, data)
+        _check_state(name, data, survey)
 
     # The snapshot stays declared until the next one, unless someone has pruned it.
     keeps_snapshot = data.found is not None and (
@@ -190,11 +190,13 @@ def _stored_ids(name: str) -> set[str | None]:
     return {each.get("id") for each in stack_state.children_of(COMPONENT_TYPE, name)}
 
 
-def _check_state(name: str, data: Data) -> None:
+def _check_state(name: str, data: Data, survey: Survey) -> None:
     stored = stack_state.children_of(COMPONENT_TYPE, name)
     refuse_any(name, guards.interrupted_replacement_problems(stored, stack_state.qualified_stack()))
     own = [data.found] if data.found and data.source else []
     refuse_any(name, guards.forgotten_volume_problems([*own, *data.retired], stored))
+    if data.found and not data.found.attached:
+        refuse_any(name, guards.stray_host_problems(survey.hosts(), stored))
 
 
 def _certificate_problems(

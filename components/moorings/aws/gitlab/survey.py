@@ -75,8 +75,12 @@ class Survey:
     def interface_subnets(self) -> list[str]:
         return [each.subnet_id for each in self._interfaces()]
 
+    def hosts(self) -> list[str]:
+        """Those that hold the server's network interface."""
+        return [host.instance_id for each in self._interfaces() for host in each.attachments or []]
+
     def runs_on_another_type(self, instance_type: str) -> bool:
-        hosts = [host.instance_id for each in self._interfaces() for host in each.attachments or []]
+        hosts = self.hosts()
         if not hosts:
             return False
         alike = look_up(

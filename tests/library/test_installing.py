@@ -1,0 +1,94 @@
+"""Moorings as another team gets it: from a wheel or a git URL, far from this checkout."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+from importlib.metadata import requires
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from support import docs
+from support.project import ROOT, Project
+
+SOURCES = ("components", "policies", "tools")
+OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")
+
+
+def brought_by(name, extra=""):
+    for each in map(Requirement, requires(name) or []):
+        if not each.marker or each.marker.evaluate({"extra": extra}):
+            yield canonicalize_name(each.name)
+            for wanted in each.extras or [""]:
+                yield from brought_by(each.name, wanted)
+
+
+@pytest.mark.parametrize(
+    ("extra", "sdks"),
+    [("aws", {"pulumi-aws"}), ("oci", {"pulumi-oci"}), ("policy", set()), ("cli", set())],
+)
+def test_an_extra_brings_only_its_own_sdk(extra, sdks):
+    assert set(brought_by("moorings", extra)) & {"pulumi-aws", "pulumi-oci"} == sdks
+
+
+def test_without_the_cli_extra_the_command_says_so():
+    lacking = "import sys; sys.modules['typer'] = None; from moorings_cli.main import main; main()"
+    result = subprocess.run([sys.executable, "-c", lacking], capture_output=True, text=True)
+    assert result.returncode == 2
+    assert result.stderr.endswith("Install Moorings with its `cli` extra.\n")
+
+
+def git_url(source):
+    identity = ("-c", "user.name=Moorings", "-c", "user.email=tests@example.com")
+    for command in (("init",), ("add", "."), (*identity, "commit", "--message=Release")):
+        subprocess.run(["git", *command], cwd=source, check=True, capture_output=True)
+    return f"git+{source.as_uri()}"
+
+
+def wheel(source):
+    command = [sys.executable, "-m", "pip", "wheel", *OFFLINE, "."]
+    subprocess.run(command, cwd=source, check=True)
+    return next(source.glob("*.whl")).as_uri()
+
+
+def install(url, venv):
+    """The tests stay offline, so the new environment borrows this one's dependencies."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    [packages] = venv.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    command = [venv / "bin/python", "-m", "pip", "install", "--ignore-installed", *OFFLINE]
+    subprocess.run([*command, f"moorings @ {url}"], check=True)
+    return packages
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize("release", [wheel, git_url])
+def test_the_first_program_deploys_and_is_checked_by_the_installed_pack(release, tmp_path, cleanup):
+    source, folder = tmp_path / "source", tmp_path / "team"
+    for name in SOURCES:
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    packages = install(release(source), folder / ".venv")
+    shutil.rmtree(source)
+    shipped = {path.relative_to(packages) for path in packages.glob("moorings/**/*")}
+    assert {Path("moorings/py.typed"), Path("moorings/aws/gitlab/host/gitlab.service")} <= shipped
+
+    for name, kind in (("Pulumi.yaml", "yaml"), ("__main__.py", "python")):
+        (folder / name).write_text(*docs.under("docs/library.md", "A first program", kind))
+    cleanup(Project(folder))
+    [commands] = docs.under("docs/library.md", "A first program", "sh")
+    said = docs.typed(commands, folder).stdout
+    assert "moorings@v" in said
+    assert said.endswith("Passed.\n")
+
+    with (folder / "__main__.py").open("a") as program:
+        program.write("import pulumi_aws as aws, moorings\n")
+        program.write(f"assert moorings.__file__.startswith({str(packages)!r})\n")
+        program.write("aws.ebs.Volume('data', availability_zone='us-east-1a', size=1)\n")
+    checked = docs.typed(".venv/bin/moorings sandbox run -- moorings check", folder, check=False)
+    assert checked.returncode == 1
+    assert "mandatory: data-is-protected: data" in checked.stdout

@@ -1,0 +1,86 @@
+"""What the pages show is true: their links, their settings and their commands."""
+
+import re
+import shlex
+
+import pytest
+import typer
+import yaml
+
+from moorings_cli.app import app
+from support import docs, ec2
+from support.project import ROOT, SANDBOX_SETTINGS
+
+PAGES = [str(each.relative_to(ROOT)) for each in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))]
+
+
+def commands(text, *programs):
+    lines = (shlex.split(line, comments=True) for line in text.replace("\\\n", "").splitlines())
+    bare = ([words[0].removeprefix(".venv/bin/"), *words[1:]] for words in lines if words)
+    return [words for words in bare if words[0] in programs]
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", (ROOT / page).read_text()):
+        target = (ROOT / page).parent / path if path else ROOT / page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_every_moorings_command_and_option_exists():
+    shown = [
+        words
+        for page in PAGES
+        for _, block in docs.blocks(page, "sh")
+        for words in commands(block, "moorings")
+    ]
+    assert len(shown) > 10
+    for _, name, *rest in shown:
+        command = typer.main.get_command(app).commands[name]
+        if name == "sandbox":
+            command, rest = command.commands[rest[0]], rest[: rest.index("--")]
+        known = {option for each in command.params for option in each.opts}
+        assert {each for each in rest if each.startswith("-")} <= known
+
+
+@pytest.mark.engine
+def test_the_first_day_and_a_restore_with_the_settings_that_the_pages_show(program):
+    """The sandbox's ids stand for the reader's own, and `--yes` for their answer."""
+    ours = SANDBOX_SETTINGS["config"]
+    config = {key: ours[key] for key in ours if key not in ("moorings:runners", "moorings:oke")}
+    [(_, secrets)] = docs.blocks("docs/gitlab.md", "yaml")
+    config["moorings:gitlab"] = ours["moorings:gitlab"] | yaml.safe_load(secrets)["moorings:gitlab"]
+    project = program((ROOT / "__main__.py").read_text(), SANDBOX_SETTINGS | {"config": config})
+    (project.directory / "policies").symlink_to(ROOT / "policies")
+
+    def follow(text):
+        for words in commands(text, "pulumi", "moorings"):
+            if "runners.token" in words:
+                project.set({"runners": {**ours["moorings:runners"], "token": None}})
+            confirmed = ["--yes", "--skip-preview"] if words[1] == "up" else []
+            project.run(*words, *confirmed, input="glrt-0123456789abcdefghij")
+
+    _login, _secrets_provider, *steps = (
+        block for _, block in docs.blocks("docs/deploying.md", "sh")
+    )
+    for block in steps:
+        follow(block)
+    assert set(project.outputs()) == {"network", "gitlab", "runners"}
+
+    project.set({"gitlab.version": "18.11.11"})
+    project.up()
+    [snapshot] = ec2.snapshots_of(project, project.outputs()["gitlab"]["volumeId"])
+    [restore] = docs.under("docs/upgrading.md", "Restoring", "sh")
+    follow(restore.replace("snap-0123456789abcdef0", snapshot["SnapshotId"]))
+    restored = ec2.volume(project, project.outputs()["gitlab"]["volumeId"])
+    assert restored["SnapshotId"] == snapshot["SnapshotId"]
+
+
+@pytest.mark.engine
+def test_the_oke_page_shows_settings_that_pass(program):
+    [(_, shown)] = docs.blocks("docs/oke.md", "yaml")
+    project = program((ROOT / "__main__.py").read_text(), {"config": yaml.safe_load(shown)})
+    assert project.planned()["Instance oke-operator-host"] == "create"

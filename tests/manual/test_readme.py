@@ -1,0 +1,55 @@
+"""The README's commands, as typed, in a copy of the tree that has never been deployed."""
+
+import shutil
+import sys
+
+import pytest
+
+from support import docs, scaling
+from support.project import ROOT, Project
+
+pytestmark = [pytest.mark.engine, pytest.mark.pinned]
+
+INCIDENT = "The upgrade that never happened"
+
+
+@pytest.fixture
+def project(tmp_path, cleanup):
+    for name in ("Pulumi.yaml", "Pulumi.sandbox.yaml", "__main__.py"):
+        shutil.copy(ROOT / name, tmp_path)
+    for name in ("examples", "policies"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("*.demo.yaml"))
+    # The environment is this one, so there is nothing to install, and `make test` is under way.
+    (tmp_path / ".venv").symlink_to(sys.prefix)
+    makefile = (ROOT / "Makefile").read_text().replace("install: .venv/installed\n", "install:\n")
+    (tmp_path / "Makefile").write_text(makefile)
+    return cleanup(Project(tmp_path))
+
+
+def test_make_up_deploys_with_no_finding_and_then_upgrades_gitlab(project):
+    [start] = docs.under("README.md", "Moorings", "sh")
+    said = docs.typed(start.splitlines()[0], project.directory).stdout
+    assert "moorings@v" in said, "the pack did not run"
+    assert "[mandatory]" not in said
+    assert "[advisory]" not in said
+    assert project.settings_file.read_text() == (ROOT / "Pulumi.sandbox.yaml").read_text()
+    assert project.planned() == {}
+    assert scaling.status(project)[0] == 0
+    assert project.outputs()["gitlab"]["release"] == "18.11.7-ce"
+
+    catch, upgrade = docs.under("README.md", INCIDENT, "sh")
+    docs.typed(f"{catch.splitlines()[0]}\n{upgrade}", project.directory)
+    gitlab = project.outputs()["gitlab"]
+    assert gitlab["release"] == "18.11.11-ce"
+
+    project.aws("ec2").stop_instances(InstanceIds=[gitlab["instanceId"]])
+    code, said = scaling.status(project)
+    assert code == 1
+    assert "Target is in the stopped state" in said
+
+
+def test_the_gate_catches_incident_1_in_the_words_shown(project):
+    [catch, _], [shown] = (docs.under("README.md", INCIDENT, kind) for kind in ("sh", "text"))
+    result = docs.typed(catch, project.directory, check=False)
+    assert result.returncode == 1
+    assert result.stdout.endswith(shown)
