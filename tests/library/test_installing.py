@@ -45,7 +45,7 @@ def git_url(source):
     identity = ("-c", "user.name=Moorings", "-c", "user.email=tests@example.com")
     for command in (("init",), ("add", "."), (*identity, "commit", "--message=Release")):
         subprocess.run(["git", *command], cwd=source, check=True, capture_output=True)
-    return f"git+{source.as_uri()}"
+    return f"git+file://localhost{source}"
 
 
 def wheel(source):

@@ -1,21 +1,25 @@
-"""The entry point, which is installed even where the `cli` extra is not."""
+"""The entry point, which is installed even where the extras that it needs are not."""
 
 import sys
 
 from moorings_cli.exits import COULD_NOT_RUN, CouldNotRun
 
+_FROM_THE_EXTRA = ("boto3", "platformdirs", "psutil", "ruamel", "typer")
+
 
 def main() -> None:
     try:
-        _run()
-    except CouldNotRun as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(COULD_NOT_RUN)
-
-
-def _run() -> None:
-    try:
         from moorings_cli.app import app
+
+        app()
     except ModuleNotFoundError as error:
-        raise CouldNotRun(f"{error}. Install Moorings with its `cli` extra.") from error
-    app()
+        if error.name not in _FROM_THE_EXTRA:
+            raise
+        _give_up(f"{error}. Install Moorings with its `cli` extra.")
+    except CouldNotRun as error:
+        _give_up(str(error))
+
+
+def _give_up(reason: str) -> None:
+    print(f"error: {reason}", file=sys.stderr)
+    sys.exit(COULD_NOT_RUN)
