@@ -7,6 +7,8 @@ from typing import Any
 import pulumi
 
 from moorings.adoption import Pins, pinned
+from moorings.arguments import settled
+from moorings.properties import child_key
 
 OWNER_TAG = "moorings-owner"
 """Lets a component find what it deployed before. Its value is `owner_of(name)`."""
@@ -14,6 +16,13 @@ OWNER_TAG = "moorings-owner"
 
 def owner_of(name: str) -> str:
     return f"{pulumi.get_project()}/{pulumi.get_stack()}/{name}"
+
+
+def former_names(opts: pulumi.ResourceOptions | None) -> list[str]:
+    """The names that a component's aliases give it."""
+    aliases = (settled(each, "an alias") for each in (opts and opts.aliases) or [])
+    names = (each.name if isinstance(each, pulumi.Alias) else each for each in aliases)
+    return [each.rpartition("::")[2] for each in names if isinstance(each, str)]
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ class Scope:
         )
 
     def pins_of(self, kind: str, name: str) -> Mapping[str, Any]:
-        return self.pins.get(f"{kind.rpartition(':')[2]} {name}", {})
+        return self.pins.get(child_key(kind, name), {})
 
     def _pin(self, child: pulumi.ResourceTransformationArgs) -> pulumi.ResourceTransformationResult:
         inputs = pinned(child.props, self.pins_of(child.type_, child.name), self.common_tags)

@@ -45,6 +45,11 @@ def plain_secret(value: object) -> dict[str, Any]:
     return {_SIGNATURE: _SECRET, "plaintext": json.dumps(value)}
 
 
+def child_key(resource_type: str, name: str) -> str:
+    """How the settings' pins name a component's child."""
+    return f"{resource_type.rpartition(':')[2]} {name}"
+
+
 def camel_case(name: str) -> str:
     return re.sub(r"(?<=[^_])_([^_])", lambda match: match[1].upper(), name)
 

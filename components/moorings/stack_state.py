@@ -3,6 +3,7 @@
 import json
 import shlex
 import subprocess
+from collections.abc import Sequence
 from typing import Any
 
 import pulumi
@@ -17,17 +18,17 @@ def qualified_stack() -> str:
     return f"{pulumi.get_organization()}/{pulumi.get_project()}/{pulumi.get_stack()}"
 
 
-def children_of(component_type: str, name: str) -> list[StoredResource]:
-    """The stored children of a component. Their secrets stay encrypted."""
+def children_of(component_type: str, names: Sequence[str]) -> list[StoredResource]:
+    """The stored children of a component with any of these names. Secrets stay encrypted."""
     command = ["pulumi", "stack", "export", "--stack", qualified_stack(), "--non-interactive"]
     try:
         exported = subprocess.run(command, capture_output=True, check=True, text=True).stdout
     except (OSError, subprocess.CalledProcessError) as error:
         raise Refusal(
-            f"{name}: this update is safe only after a look at the stack's state, and "
+            f"{names[0]}: this update is safe only after a look at the stack's state, and "
             f"`{shlex.join(command)}` failed: {getattr(error, 'stderr', error)}\n"
             "Make that command work where the program runs."
         ) from error
     resources = value_at(json.loads(exported), ("deployment", "resources")) or []
-    suffix = f"{component_type}::{name}"
-    return [resource for resource in resources if resource.get("parent", "").endswith(suffix)]
+    suffixes = tuple(f"{component_type}::{name}" for name in names)
+    return [resource for resource in resources if resource.get("parent", "").endswith(suffixes)]

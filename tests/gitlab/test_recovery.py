@@ -3,7 +3,7 @@
 import pytest
 
 from support import ec2
-from support.project import PACK, actions
+from support.project import PACK, ROOT, actions
 
 pytestmark = pytest.mark.engine
 
@@ -88,3 +88,35 @@ def test_a_volume_that_the_state_has_lost_is_not_replaced_by_a_blank_one(gitlab)
     assert ec2.attached_to(gitlab, volume) == [host]
     assert "MAY_FORMAT=no" in ec2.user_data(gitlab, host)
     assert gitlab.planned() == {}
+
+
+def test_a_volume_from_elsewhere_is_snapshotted_before_its_first_host(gitlab):
+    volume = gitlab.aws("ec2").create_volume(AvailabilityZone="us-east-1a", Size=100)["VolumeId"]
+    gitlab.set({"gitlab.volumeId": volume})
+    with gitlab.mutations() as calls:
+        gitlab.up()
+    assert actions(calls, "CreateSnapshot", "AttachVolume") == ["CreateSnapshot", "AttachVolume"]
+    [snapshot] = ec2.snapshots_of(gitlab, volume)
+    assert "moorings-deployed" not in ec2.tags_of(snapshot), "its version is not known"
+    assert gitlab.planned() == {}
+
+
+def test_a_renamed_server_keeps_its_guards_and_its_record(program):
+    example = (ROOT / "examples/gitlab/__main__.py").read_text()
+    example += 'import pulumi\npulumi.export("volume", server.volume_id)\n'
+
+    def renamed(version):
+        alias = '    ),\n    pulumi.ResourceOptions(aliases=[pulumi.Alias(name="gitlab")]),\n)'
+        text = example.replace('"gitlab",', '"code",').replace("    ),\n)", alias)
+        return "import pulumi\n" + text.replace("18.11.11", version)
+
+    project = program(example.replace("18.11.11", "18.11.7"))
+    project.up()
+    project.write_program(renamed("18.11.6"))
+    assert "is a downgrade" in project.pulumi("preview", check=False).output
+
+    project.write_program(renamed("18.11.11"))
+    project.up()
+    [snapshot] = ec2.snapshots_of(project, project.outputs()["volume"])
+    assert ec2.tags_of(snapshot)["moorings-deployed"].startswith("18.11.7-ce host=1")
+    assert project.planned() == {}

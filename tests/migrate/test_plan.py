@@ -60,6 +60,8 @@ def test_every_form_of_a_state_reads_the_same(encoding, form):
         ({"format_version": "1.0"}, "no managed resource"),
         ([1], "not shaped like a state"),
         (document([block("aws_vpc", 'a" }', {})]), "not shaped like a state"),
+        (document([block(None, "vpc", {})]), "not shaped like a state"),
+        (document([block("aws_vpc", "vpc", {}) | {"mode": "Managed"}]), "not shaped like a state"),
         (document([block("aws_vpc", "vpc", {})]), "holds no GitLab server"),
     ],
 )

@@ -66,6 +66,12 @@ def test_the_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     assert PackConfig.read(file).content == {RULE: {"waive": [WAIVER]}}
 
 
+def test_a_level_may_be_in_any_letter_case(tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({RULE: " Advisory"}))
+    config = PackConfig.read(tmp_path / "config.json")
+    assert config.content == {RULE: {"enforcementLevel": "advisory"}}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -47,6 +47,7 @@ def test_nothing_of_the_users_gets_in(sandbox, tmp_path):
 
 def test_stop_keeps_the_cloud_and_a_death_is_reported(sandbox, tmp_path):
     sandbox("run", "--", "python", "-c", MAKE_VOLUME)
+    sandbox("run", "--", "python", "-c", "import boto3; boto3.client('lambda').list_functions()")
     assert sandbox("stop").returncode == 0
     assert sandbox("run", "--", "python", "-c", COUNT_VOLUMES).stdout == "1\n"
     assert sandbox("log", "--mutating").stdout == "200 ec2 CreateVolume\n"

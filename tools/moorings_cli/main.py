@@ -8,6 +8,8 @@ _FROM_THE_EXTRA = ("boto3", "platformdirs", "psutil", "ruamel", "typer")
 
 
 def main() -> None:
+    # Names and reasons are users' text, which a CI job's locale may not be able to spell.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         from moorings_cli.app import app
 

@@ -81,9 +81,14 @@ class Emulator:
                 return Response(str(error), 400)
 
     def _save(self) -> None:
-        self._saved.write_bytes(
-            cloudpickle.dumps({"aws": self._aws.state(), "oci": self._oci.store})
-        )
+        try:
+            cloud = cloudpickle.dumps({"aws": self._aws.state(), "oci": self._oci.store})
+        except TypeError as error:
+            raise SandboxError(
+                f"This cloud cannot be saved ({error}), so it keeps running. "
+                "`moorings sandbox reset` ends it."
+            ) from error
+        self._saved.write_bytes(cloud)
 
 
 def main(directory: Path) -> None:

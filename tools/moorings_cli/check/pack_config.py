@@ -30,6 +30,7 @@ class PackConfig:
                 raise waivers.BadConfig("It is not a JSON object. Key it by rule id.")
             known = [*(rule.id for rule in RULES), waivers.REPORTER, "all"]
             waivers.require_known(content, known, "It")
+            content = {rule: _with_clean_level(rule, each) for rule, each in content.items()}
             return cls(content, {rule: _waivers(rule, each) for rule, each in content.items()})
         except waivers.BadConfig as error:
             raise CouldNotRun(f"{file}: {error}") from error
@@ -37,12 +38,19 @@ class PackConfig:
             raise CouldNotRun(f"{file} is not JSON: {error}. Mend that.") from error
 
 
-def _waivers(rule: str, config: Any) -> list[waivers.Waiver]:
+def _with_clean_level(rule: str, config: Any) -> dict[str, Any]:
     settings = config if isinstance(config, dict) else {"enforcementLevel": config}
-    if settings.get("enforcementLevel", "mandatory") not in _LEVELS:
+    if "enforcementLevel" not in settings:
+        return settings
+    level = str(settings["enforcementLevel"]).strip().lower()
+    if level not in _LEVELS:
         raise waivers.BadConfig(
             f"The level of {rule} is not one of {', '.join(_LEVELS)}. Choose one."
         )
+    return settings | {"enforcementLevel": level}
+
+
+def _waivers(rule: str, settings: dict[str, Any]) -> list[waivers.Waiver]:
     found = waivers.read(rule, settings)
     if found and rule in ("all", waivers.REPORTER):
         raise waivers.BadConfig(

@@ -7,8 +7,9 @@ from hashlib import sha256
 from typing import Any
 
 from moorings import lifecycle
+from moorings.properties import child_key
 from moorings_cli.migrate.state import Resource, State
-from moorings_cli.migrate.system import UNSET, Component, System, child_key, kept, present
+from moorings_cli.migrate.system import UNSET, Component, System, kept, present
 
 _LISTENERS = {("HTTPS", 443): "https", ("TCP", 22): "git"}
 _HOST_PORTS = {"https": 80, "git": 2222, "admin": 22}

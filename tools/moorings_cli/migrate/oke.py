@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from moorings import lifecycle
-from moorings.properties import format_path
+from moorings.properties import child_key, format_path
 from moorings_cli.migrate.oke_network import OkeNetwork
 from moorings_cli.migrate.state import Resource, State
-from moorings_cli.migrate.system import UNSET, Component, System, child_key, present
+from moorings_cli.migrate.system import UNSET, Component, System, present
 
 _POD_NETWORK = "node_config_details[0].node_pool_pod_network_option_details[0]"
 _HOSTS = {"bastion": "moorings:oci:OkeBastion", "operator": "moorings:oci:OkeOperator"}

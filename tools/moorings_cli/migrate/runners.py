@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from moorings import lifecycle
+from moorings.properties import child_key
 from moorings_cli.migrate.state import Resource, State, without_keys
-from moorings_cli.migrate.system import UNSET, Component, System, child_key, present
+from moorings_cli.migrate.system import UNSET, Component, System, present
 
 _ROLLING_GROUP = "moorings:aws:RollingGroup"
 _BOOT_SETTINGS = (

@@ -76,7 +76,8 @@ class StackSettings:
             if text != _SECRET:
                 self._answer(config, self._path(text), answer.strip())
         draft = self.file.with_suffix(".draft")
-        self._yaml.dump(document, draft)
+        with draft.open("wb") as stream:
+            self._yaml.dump(document, stream)
         draft.replace(self.file)
 
     def _answer(self, config: Any, path: PropertyPath, answer: str) -> None:
@@ -128,6 +129,9 @@ class StackSettings:
 
     def _load(self, file: Path) -> Any:
         try:
-            return (self._yaml.load(file) if file.exists() else None) or {}
+            document = (self._yaml.load(file) if file.exists() else None) or {}
         except YAMLError as error:
             raise CouldNotRun(f"{file} is not YAML. Mend it, and run this again.") from error
+        if not (isinstance(document, dict) and isinstance(document.get("config") or {}, dict)):
+            raise CouldNotRun(f"{file} or its `config` is not a map. Mend it, and run this again.")
+        return document

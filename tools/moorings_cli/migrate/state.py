@@ -65,7 +65,6 @@ def module_path(text: str) -> tuple[str, ...]:
 class State:
     def __init__(self, resources: Sequence[Resource]) -> None:
         self.managed = [each for each in resources if each.managed]
-        self.data = [each for each in resources if not each.managed]
         self._by_type: dict[str, list[Resource]] = defaultdict(list)
         for each in self.managed:
             if not each.deposed:
@@ -134,7 +133,7 @@ def _resources(document: Any, name: str) -> Iterator[Resource]:
         return _shown(document.get("values", {}).get("root_module", {}))
     if "backend" in document:
         raise CouldNotRun(f"{name} only points to a backend. {_FIX}")
-    if document["version"] != 4:
+    if int(document["version"]) != 4:
         raise CouldNotRun(
             f"{name} is in state format {int(document['version'])}, and only 4 is read. "
             "Run `terraform refresh` with Terraform 0.12 or later first."
@@ -179,7 +178,7 @@ def _resource(
     deposed: Any,
 ) -> Resource:
     # These end up in HCL, where nothing can quote them.
-    if not re.fullmatch(r"[\w-]+\.[\w-]+", f"{block['type']}.{block['name']}"):
+    if not re.fullmatch(r"[\w-]+\.[\w-]+", ".".join([block["type"], block["name"]])):
         raise ValueError("not a resource's address")
     return Resource(
         module_path(module),
@@ -188,7 +187,7 @@ def _resource(
         key,
         dict(attributes),
         tuple(dependencies or ()),
-        block["mode"] == "managed",
+        {"managed": True, "data": False}[block["mode"]],
         bool(tainted),
         bool(deposed),
     )

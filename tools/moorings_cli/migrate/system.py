@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from moorings.properties import format_path
+from moorings.properties import child_key, format_path
 from moorings_cli.migrate.state import Resource
 
 UNSET = ""
@@ -95,10 +95,6 @@ class System:
     def pin_aws_account(self, resource: Resource) -> None:
         _, _, _, region, account, *_ = str(resource["arn"]).split(":")
         self.config |= {"aws:region": region, "aws:allowedAccountIds": [account]}
-
-
-def child_key(kind: str, name: str) -> str:
-    return f"{kind.rpartition(':')[2]} {name}"
 
 
 def kept(resource: Resource, attributes: Iterable[str]) -> dict[str, Any]:

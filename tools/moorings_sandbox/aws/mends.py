@@ -4,6 +4,7 @@ import base64
 import copy
 import copyreg
 from typing import Any
+from weakref import WeakValueDictionary
 
 import xmltodict
 from cryptography import x509
@@ -132,6 +133,7 @@ def _save_parameters(parameters: Any) -> Any:
 
 
 # These do not pickle by themselves.
+copyreg.pickle(WeakValueDictionary, lambda each: (WeakValueDictionary, (dict(each),)))
 copyreg.pickle(ParameterDict, _save_parameters)
 copyreg.pickle(openssl.rsa.RSAPrivateKey, _save_key)
 copyreg.pickle(x509.Certificate, _save_certificate)

@@ -18,11 +18,8 @@ from moorings.aws.gitlab.records import ADOPTED, BLANK, Deployment
 from moorings.aws.gitlab.survey import Survey, Volume
 from moorings.aws.launching import user_data_problems
 from moorings.aws.roles import name_problems
-from moorings.component import owner_of
 from moorings.errors import Refusal, refuse_any
 from moorings.lookups import look_up
-
-COMPONENT_TYPE = "moorings:aws:GitLabServer"
 
 # Stands in for an id that does not exist yet, and has the same length.
 _SOME_VOLUME = "vol-" + "0" * 17
@@ -49,14 +46,14 @@ class Plan:
     deployment: Deployment
     cuts_over: bool
     """This update replaces an adopted host."""
-    snapshot_of: Deployment | None
-    """What the volume holds now, if it needs a snapshot before the new host has it."""
+    snapshots: bool
+    """The volume gets a snapshot before the new host has it."""
 
 
-def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | None) -> Plan:
+def make_plan(settings: GitLabSettings, survey: Survey) -> Plan:
+    name, opts = survey.name, survey.opts
     refuse_any(name, [*name_problems(name), *settings.problems()])
     settings.require_unchanged(name, NEED_A_NEW_HOST)
-    survey = Survey(owner_of(name), opts)
     volumes = survey.own_volumes()
     data = _choose_data(name, settings, survey, volumes)
 
@@ -97,7 +94,7 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
     launches = not settings.old_host and not (same_host and data.found and data.found.attached)
     cuts_over = launches and settings.adopted.host is not None and last_host <= 1
     if cuts_over:
-        problems += cutover_problems(settings, stack_state.children_of(COMPONENT_TYPE, name), opts)
+        problems += cutover_problems(settings, survey.stored(), opts)
     # A type of another architecture would not resize the host: the provider would replace it.
     if ami and (launches or survey.runs_on_another_type(settings.instance_type)):
         problems += machine_problems(settings, ami, opts)
@@ -105,28 +102,21 @@ def make_plan(name: str, settings: GitLabSettings, opts: pulumi.InvokeOptions | 
     if volumes and (launches or data.retired):
         _check_state(name, data, survey)
 
-    # The snapshot stays declared until the next one, unless someone has pruned it.
-    keeps_snapshot = data.found is not None and (
-        not same_host or survey.has_snapshot_before(data.found.id, last_host)
-    )
     return Plan(
         data=data,
         boot=boot,
         deployment=deployment,
         cuts_over=cuts_over,
-        snapshot_of=before if keeps_snapshot else None,
+        snapshots=_snapshots(settings, data, survey, same_host),
     )
 
 
 def check_placement(
-    name: str,
-    settings: GitLabSettings,
-    plan: Plan,
-    subnet: Input[str],
-    opts: pulumi.InvokeOptions | None,
+    settings: GitLabSettings, plan: Plan, subnet: Input[str], survey: Survey
 ) -> None:
+    name, opts = survey.name, survey.opts
     subnet_id = settled(subnet, "the subnet's id")
-    in_use = Survey(owner_of(name), opts).interface_subnets()
+    in_use = survey.interface_subnets()
     if subnet_id in in_use:
         return
     if in_use and plan.data.found and plan.data.found.attached:
@@ -145,6 +135,15 @@ def check_placement(
         )
 
 
+def _snapshots(settings: GitLabSettings, data: Data, survey: Survey, same_host: bool) -> bool:
+    if data.found is None or settings.old_host:
+        return False
+    if data.found.deployment is None:
+        return data.source in (None, ADOPTED)  # Ours are still blank, or a snapshot's copy.
+    # It stays declared until the next one, unless someone has pruned it.
+    return not same_host or survey.has_snapshot_before(data.found.id, data.found.deployment.host)
+
+
 def _choose_data(
     name: str, settings: GitLabSettings, survey: Survey, volumes: Sequence[Volume]
 ) -> Data:
@@ -153,7 +152,9 @@ def _choose_data(
         volume_id = _known(name, settings.volume_id, "the volume's id")
         found = next((each for each in volumes if each.id == volume_id), None)
         found = found or _foreign_volume(name, volume_id, survey, settings)
-        is_managed = (found.source or settings.adopted.host) and found.id in _stored_ids(name)
+        is_managed = (found.source or settings.adopted.host) and any(
+            each.get("id") == found.id for each in survey.stored()
+        )
         source = (found.source or ADOPTED) if is_managed else None
     else:
         source = _known(name, settings.snapshot_id or BLANK, "the snapshot's id")
@@ -186,12 +187,8 @@ def _foreign_volume(name: str, volume_id: str, survey: Survey, settings: GitLabS
     return volume
 
 
-def _stored_ids(name: str) -> set[str | None]:
-    return {each.get("id") for each in stack_state.children_of(COMPONENT_TYPE, name)}
-
-
 def _check_state(name: str, data: Data, survey: Survey) -> None:
-    stored = stack_state.children_of(COMPONENT_TYPE, name)
+    stored = survey.stored()
     refuse_any(name, guards.interrupted_replacement_problems(stored, stack_state.qualified_stack()))
     own = [data.found] if data.found and data.source else []
     refuse_any(name, guards.forgotten_volume_problems([*own, *data.retired], stored))

@@ -1,5 +1,6 @@
 """The GitLab server: a disposable host in front of a lasting volume."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pulumi
@@ -14,10 +15,11 @@ from moorings.aws.gitlab.args import GitLabServerArgs, GitLabSettings
 from moorings.aws.gitlab.boot import METRIC_NAMESPACE, BootSettings, render_user_data
 from moorings.aws.gitlab.cutover import announce_cutover, old_user_data
 from moorings.aws.gitlab.edge import Edge
-from moorings.aws.gitlab.plan import COMPONENT_TYPE, check_placement, make_plan
+from moorings.aws.gitlab.plan import check_placement, make_plan
 from moorings.aws.gitlab.storage import Storage
+from moorings.aws.gitlab.survey import COMPONENT_TYPE, Survey
 from moorings.aws.roles import Account, HostRole, Statement, allow
-from moorings.component import OWNER_TAG, Scope, owner_of
+from moorings.component import OWNER_TAG, Scope, former_names, owner_of
 
 
 class GitLabServer(pulumi.ComponentResource):
@@ -31,8 +33,9 @@ class GitLabServer(pulumi.ComponentResource):
     ) -> None:
         super().__init__(COMPONENT_TYPE, name, None, opts)
         scope = Scope(self, name, args.tags, args.pins)
-        plan = make_plan(name, args, scope.lookup)
-        check_placement(name, args, plan, args.subnet_id, scope.lookup)
+        survey = Survey([name, *former_names(opts)], scope.lookup)
+        plan = make_plan(args, survey)
+        check_placement(args, plan, args.subnet_id, survey)
         if plan.cuts_over:
             announce_cutover(self, args, scope.lookup)
         account = Account.current(scope.lookup)
@@ -103,15 +106,18 @@ class GitLabServer(pulumi.ComponentResource):
         settings: GitLabSettings,
         subnet_id: Input[str] | None = None,
         opts: pulumi.InvokeOptions | None = None,
+        formerly: Sequence[str] = (),
     ) -> None:
         """Raise what the constructor would refuse, and register nothing.
 
         The engine starts changing things while a program still runs, so call this before the
-        program's first resource. Give the subnet if it exists already.
+        program's first resource. Give the subnet if it exists already, and the names of any
+        aliases as `formerly`.
         """
-        plan = make_plan(name, settings, opts)
+        survey = Survey([name, *formerly], opts)
+        plan = make_plan(settings, survey)
         if subnet_id is not None:
-            check_placement(name, settings, plan, subnet_id, opts)
+            check_placement(settings, plan, subnet_id, survey)
 
 
 def _user_data(

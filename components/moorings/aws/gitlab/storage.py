@@ -47,8 +47,8 @@ class Storage:
     def hand_over(self, host: aws.ec2.Instance) -> aws.ec2.VolumeAttachment:
         """Snapshot, record, attach. By the time `host` exists, the old one has let go."""
         last_step: pulumi.Resource = host
-        if self._plan.snapshot_of is not None:
-            last_step = self._snapshot(self._plan.snapshot_of, after=host)
+        if self._plan.snapshots:
+            last_step = self._snapshot(after=host)
         record = self._tag(
             "deployed",
             records.DEPLOYED_TAG,
@@ -99,9 +99,10 @@ class Storage:
             opts=self._scope.options(**options),
         )
 
-    def _snapshot(self, holding: records.Deployment, after: pulumi.Resource) -> aws.ebs.Snapshot:
+    def _snapshot(self, after: pulumi.Resource) -> aws.ebs.Snapshot:
         host = str(self._plan.deployment.host)
         part = f"before-host-{host}"
+        holding = self._plan.data.found and self._plan.data.found.deployment
         return aws.ebs.Snapshot(
             self._scope.name(part),
             volume_id=self.volume_id,
@@ -110,7 +111,7 @@ class Storage:
                 part,
                 {
                     OWNER_TAG: self._owner,
-                    records.DEPLOYED_TAG: str(holding),
+                    **({records.DEPLOYED_TAG: str(holding)} if holding else {}),
                     records.BEFORE_HOST_TAG: host,
                 },
             ),

@@ -1,15 +1,18 @@
-"""Looks up what earlier updates left in the cloud. It decides nothing."""
+"""Looks up what earlier updates left in the cloud and the state. It decides nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pulumi
 import pulumi_aws as aws
 
 from moorings.aws.gitlab.records import BEFORE_HOST_TAG, DEPLOYED_TAG, SOURCE_TAG, Deployment
-from moorings.component import OWNER_TAG
+from moorings.component import OWNER_TAG, owner_of
 from moorings.lifecycle import REPORT_TAG
 from moorings.lookups import look_up
+from moorings.stack_state import StoredResource, children_of
+
+COMPONENT_TYPE = "moorings:aws:GitLabServer"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,11 +50,20 @@ class Snapshot(Disk):
 
 @dataclass(frozen=True)
 class Survey:
-    owner: str
+    names: Sequence[str]
+    """The server's name, and then any that it had before."""
     opts: pulumi.InvokeOptions | None
 
+    @property
+    def name(self) -> str:
+        return self.names[0]
+
+    def stored(self) -> list[StoredResource]:
+        return children_of(COMPONENT_TYPE, self.names)
+
     def own_volumes(self) -> list[Volume]:
-        return self._volumes(f"tag:{OWNER_TAG}", self.owner)
+        owners = dict.fromkeys(map(owner_of, self.names))
+        return [each for owner in owners for each in self._volumes(f"tag:{OWNER_TAG}", owner)]
 
     def volume(self, volume_id: str) -> Volume | None:
         return next(iter(self._volumes("volume-id", volume_id)), None)
@@ -95,7 +107,11 @@ class Survey:
         return not alike.ids
 
     def _interfaces(self) -> list[aws.ec2.GetNetworkInterfaceResult]:
-        own = look_up(aws.ec2.get_network_interfaces, tags={OWNER_TAG: self.owner}, opts=self.opts)
+        own = look_up(
+            aws.ec2.get_network_interfaces,
+            filters=[{"name": f"tag:{OWNER_TAG}", "values": list(map(owner_of, self.names))}],
+            opts=self.opts,
+        )
         return [
             look_up(aws.ec2.get_network_interface, id=each, opts=self.opts)
             for each in own.ids or []
