@@ -1,6 +1,6 @@
 """Decides what an update will do to the host and its data, or refuses it. Registers nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -10,12 +10,13 @@ import pulumi_aws as aws
 from moorings import stack_state
 from moorings.arguments import Input, settled
 from moorings.aws.gitlab import guards
-from moorings.aws.gitlab.args import DEFAULT_VOLUME_SIZE, NEED_A_NEW_HOST, GitLabSettings
+from moorings.aws.gitlab.args import NEED_A_NEW_HOST, GitLabSettings
 from moorings.aws.gitlab.boot import BootSettings, render_user_data
 from moorings.aws.gitlab.cutover import cutover_problems
+from moorings.aws.gitlab.data import Data, choose_data
 from moorings.aws.gitlab.machine import machine_problems
 from moorings.aws.gitlab.records import ADOPTED, BLANK, Deployment
-from moorings.aws.gitlab.survey import Survey, Volume
+from moorings.aws.gitlab.survey import Survey
 from moorings.aws.launching import user_data_problems
 from moorings.aws.roles import name_problems
 from moorings.errors import Refusal, refuse_any
@@ -24,19 +25,6 @@ from moorings.lookups import look_up
 # Stands in for an id that does not exist yet, and has the same length.
 _SOME_VOLUME = "vol-" + "0" * 17
 _SHORTEN = "Move long gitlab.rb values to SSM parameters, and name those among its secrets."
-
-
-@dataclass(frozen=True, kw_only=True)
-class Data:
-    """The volume that GitLab will run on."""
-
-    source: str | None
-    """BLANK or a snapshot's id for a volume of this stack. None for one that is only used."""
-    found: Volume | None
-    """None if this update creates it."""
-    size: int
-    retired: Sequence[Volume]
-    """Volumes of this stack that GitLab ran on before. They stay declared, and protected."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +43,7 @@ def make_plan(settings: GitLabSettings, survey: Survey) -> Plan:
     refuse_any(name, [*name_problems(name), *settings.problems()])
     settings.require_unchanged(name, NEED_A_NEW_HOST)
     volumes = survey.own_volumes()
-    data = _choose_data(name, settings, survey, volumes)
+    data = choose_data(settings, survey, volumes)
 
     ami = settled(settings.ami, "the image")
     gitlab_rb = settled(settings.gitlab_rb, "a gitlab.rb setting")
@@ -100,7 +88,7 @@ def make_plan(settings: GitLabSettings, survey: Survey) -> Plan:
         problems += machine_problems(settings, ami, opts)
     refuse_any(name, problems)
     if volumes and (launches or data.retired):
-        _check_state(name, data, survey)
+        _check_state(data, survey)
 
     return Plan(
         data=data,
@@ -144,51 +132,8 @@ def _snapshots(settings: GitLabSettings, data: Data, survey: Survey, same_host: 
     return not same_host or survey.has_snapshot_before(data.found.id, data.found.deployment.host)
 
 
-def _choose_data(
-    name: str, settings: GitLabSettings, survey: Survey, volumes: Sequence[Volume]
-) -> Data:
-    size = DEFAULT_VOLUME_SIZE
-    if settings.volume_id is not None:
-        volume_id = _known(name, settings.volume_id, "the volume's id")
-        found = next((each for each in volumes if each.id == volume_id), None)
-        found = found or _foreign_volume(name, volume_id, survey, settings)
-        is_managed = (found.source or settings.adopted.host) and any(
-            each.get("id") == found.id for each in survey.stored()
-        )
-        source = (found.source or ADOPTED) if is_managed else None
-    else:
-        source = _known(name, settings.snapshot_id or BLANK, "the snapshot's id")
-        found = next((each for each in volumes if each.source == source), None)
-        if source != BLANK and not (found and found.deployment):
-            snapshot = survey.snapshot(source)
-            if snapshot is None:
-                raise Refusal(
-                    f"{name}: there is no snapshot {source} in this region. Check its id."
-                )
-            refuse_any(name, guards.restore_problems(settings, snapshot))
-            size = snapshot.size
-        else:
-            refuse_any(name, guards.stale_data_problems(found, volumes))
-    return Data(
-        source=source,
-        found=found,
-        size=settings.volume_size or (found.size if found else size),
-        retired=[each for each in volumes if each.source and each != found],
-    )
-
-
-def _foreign_volume(name: str, volume_id: str, survey: Survey, settings: GitLabSettings) -> Volume:
-    volume = survey.volume(volume_id)
-    if volume is None:
-        raise Refusal(f"{name}: there is no volume {volume_id} in this region. Check its id.")
-    adopted_with = settings.adopted.host.settings.get("volumeId") if settings.adopted.host else None
-    if volume.attached and volume_id != adopted_with:
-        raise Refusal(f"{name}: {volume_id} belongs to another host. Stop that and detach it.")
-    return volume
-
-
-def _check_state(name: str, data: Data, survey: Survey) -> None:
-    stored = survey.stored()
+def _check_state(data: Data, survey: Survey) -> None:
+    name, stored = survey.name, survey.stored()
     refuse_any(name, guards.interrupted_replacement_problems(stored, stack_state.qualified_stack()))
     own = [data.found] if data.found and data.source else []
     refuse_any(name, guards.forgotten_volume_problems([*own, *data.retired], stored))
@@ -207,10 +152,3 @@ def _certificate_problems(
             f"{zone_id} is a private zone, where ACM cannot validate a certificate. Name a public "
             "zone as the validation zone, or give the ARN of a certificate of your own."
         )
-
-
-def _known(name: str, value: Input[str], what: str) -> str:
-    known = settled(value, what)
-    if known is None:
-        raise Refusal(f"{name}: {what} must be known at preview. Create it in an earlier update.")
-    return known

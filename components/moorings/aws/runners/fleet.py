@@ -7,7 +7,7 @@ import pulumi
 import pulumi_aws as aws
 
 from moorings.adoption import OldHost, what_stops_running
-from moorings.arguments import Input, settled
+from moorings.arguments import settled
 from moorings.aws.firewall import Firewall
 from moorings.aws.launching import launch_problems, operating_system_problems, user_data_problems
 from moorings.aws.roles import Account, HostRole, name_problems
@@ -19,14 +19,14 @@ from moorings.aws.runners.args import (
     NEED_A_NEW_HOST,
     RunnerFleetArgs,
     RunnerSettings,
-    token_problems,
 )
 from moorings.aws.runners.boot import render_manager, render_worker
 from moorings.aws.runners.cache import cache_bucket
 from moorings.aws.runners.manager_boot import ManagerBoot
+from moorings.aws.runners.token import Token, version_of
 from moorings.component import Scope
 from moorings.errors import Refusal, refuse_any
-from moorings.lookups import LookupFailed, look_up
+from moorings.lookups import look_up
 
 _HOOK_SECONDS = 1800
 _SHORTEN = "Shorten the snippets, or have them fetch what is large."
@@ -50,8 +50,7 @@ class RunnerFleet(pulumi.ComponentResource):
             _announce_cutover(self, args.adopted.host, scope.lookup)
         account = Account.current(scope.lookup)
 
-        self.token_parameter: aws.ssm.Parameter | None = None
-        token_name, token_version = self._token(name)
+        self.token = token = Token(scope, args)
         self.cache = None if args.cache_bucket else cache_bucket(scope, args.cache_expiry_days)
         bucket = self.cache.bucket if self.cache else args.cache_bucket
         assert bucket is not None
@@ -68,13 +67,13 @@ class RunnerFleet(pulumi.ComponentResource):
 
         self.workers = self._workers()
         self.manager_role.grant(
-            "run", permissions.to_run(account, token_name, bucket, self.log_group)
+            "run", permissions.to_run(account, token.name, bucket, self.log_group)
         )
         self.manager_role.grant("scale", permissions.to_scale(account, self.workers.group))
         names = pulumi.Output.all(
             gitlab_url=args.gitlab_url,
-            token_parameter=token_name,
-            token_version=token_version,
+            token_parameter=token.name,
+            token_version=token.version,
             worker_group=self.workers.group_name,
             cache_bucket=bucket,
             log_group=self.log_group.name,
@@ -120,25 +119,7 @@ class RunnerFleet(pulumi.ComponentResource):
             problems += operating_system_problems(settings, settings.ami, opts)
         refuse_any(name, dict.fromkeys(problems))
         if settings.token_parameter is not None:
-            _version_of(name, settings.token_parameter, opts)
-
-    def _token(self, name: str) -> tuple[Input[str], Input[int]]:
-        """The parameter's name, and its version: in boot data, that makes a rotation roll."""
-        if (existing := self._args.token_parameter) is not None:
-            return existing, _version_of(name, existing, self._scope.lookup)
-
-        def checked(token: Any) -> str:
-            refuse_any(name, token_problems(token))
-            return str(token).strip()
-
-        self.token_parameter = aws.ssm.Parameter(
-            self._scope.name("token"),
-            type="SecureString",
-            value=pulumi.Output.secret(self._args.token).apply(checked),
-            tags=self._scope.tags("token"),
-            opts=self._scope.options(),
-        )
-        return self.token_parameter.name, self.token_parameter.version
+            version_of(name, settings.token_parameter, opts)
 
     def _access(self, part: str, policy_arns: Any) -> tuple[Firewall, HostRole]:
         firewall = Firewall(self._scope, part, self._args.vpc_id, f"GitLab runner {part}")
@@ -234,20 +215,3 @@ def _manager_user_data(settings: RunnerSettings, region: str, known: Any) -> str
             **{**known, "token_version": int(known["token_version"])},
         )
     )
-
-
-def _version_of(name: str, parameter: Input[str], opts: pulumi.InvokeOptions | None) -> Input[int]:
-    def read(known: str) -> int:
-        try:
-            return look_up(
-                aws.ssm.get_parameter, name=known, with_decryption=False, opts=opts
-            ).version
-        except LookupFailed as error:
-            raise Refusal(
-                f"{name}: cannot read the token's parameter. Check that it exists in this region, "
-                "and that these credentials may read it."
-            ) from error
-
-    if isinstance(parameter, str):
-        return read(parameter)
-    return pulumi.Output.concat(parameter).apply(read)
