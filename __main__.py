@@ -29,3 +29,6 @@ for system in systems:
 for system in systems:
     for name, value in system.deploy().items():
         pulumi.export(name, value)
+
+# Or the engine would wait while Python, on its way out, walks those classes once more.
+gc.freeze()
