@@ -5,13 +5,14 @@ from typing import Any, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 import pulumi
+from pulumi.runtime.settings import get_monitor
 
 from moorings.errors import Refusal
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# By run, since the Automation API may run many programs in one process.
+# By monitor, which is new in each run: one process may run many programs, as tests do.
 _answers: WeakKeyDictionary[Any, dict[Any, Any]] = WeakKeyDictionary()
 
 
@@ -23,7 +24,7 @@ def look_up(function: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
     """Call one of a provider SDK's `get_` functions, unless this run already has."""
     question = repr([args, {key: value for key, value in named.items() if key != "opts"}])
     key = (function, question, _provider(function, named.get("opts")))
-    answers = _answers.setdefault(pulumi.runtime.get_root_resource(), {})
+    answers = _answers.setdefault(get_monitor(), {})
     if key not in answers:
         try:
             answers[key] = function(*args, **named)
