@@ -120,3 +120,16 @@ def test_a_renamed_server_keeps_its_guards_and_its_record(program):
     [snapshot] = ec2.snapshots_of(project, project.outputs()["volume"])
     assert ec2.tags_of(snapshot)["moorings-deployed"].startswith("18.11.7-ce host=1")
     assert project.planned() == {}
+
+
+def test_a_renamed_stack_keeps_its_guards(gitlab):
+    volume = gitlab.outputs()["gitlab"]["volumeId"]
+    gitlab.set({"gitlab.version": "18.11.6"})
+    gitlab.pulumi("stack", "rename", "other")
+    assert "is a downgrade" in gitlab.refusal()
+
+    gitlab.pulumi("config", "set", "--path", "gitlab.version", "18.11.11")
+    gitlab.up()
+    assert len(ec2.snapshots_of(gitlab, volume)) == 1
+    assert ec2.tags_of(ec2.volume(gitlab, volume))["moorings-owner"] == "moorings/other/gitlab"
+    assert gitlab.planned() == {}

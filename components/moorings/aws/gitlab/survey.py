@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pulumi
 import pulumi_aws as aws
@@ -10,9 +11,12 @@ from moorings.aws.gitlab.records import BEFORE_HOST_TAG, DEPLOYED_TAG, SOURCE_TA
 from moorings.component import OWNER_TAG, owner_of
 from moorings.lifecycle import REPORT_TAG
 from moorings.lookups import look_up
+from moorings.properties import value_at
 from moorings.stack_state import StoredResource, children_of
 
 COMPONENT_TYPE = "moorings:aws:GitLabServer"
+
+_BY_OWNER = f"tag:{OWNER_TAG}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,8 +66,18 @@ class Survey:
         return children_of(COMPONENT_TYPE, self.names)
 
     def own_volumes(self) -> list[Volume]:
-        owners = dict.fromkeys(map(owner_of, self.names))
-        return [each for owner in owners for each in self._volumes(f"tag:{OWNER_TAG}", owner)]
+        return [each for owner in self._owners for each in self._volumes(_BY_OWNER, owner)]
+
+    @cached_property
+    def _owners(self) -> list[str]:
+        """What this server's owner tags may say."""
+        owners = list(dict.fromkeys(map(owner_of, self.names)))
+        is_found = any(self._volume_ids({_BY_OWNER: each}) for each in owners)
+        if is_found or not self._volume_ids({_BY_OWNER: f"*/{self.name}"}):
+            return owners
+        # That volume is another stack's, unless this one was renamed. Only the state can tell.
+        tagged = (value_at(each, ("outputs", "tags", OWNER_TAG)) for each in self.stored())
+        return list(dict.fromkeys([*owners, *filter(None, tagged)]))
 
     def volume(self, volume_id: str) -> Volume | None:
         return next(iter(self._volumes("volume-id", volume_id)), None)
@@ -109,7 +123,7 @@ class Survey:
     def _interfaces(self) -> list[aws.ec2.GetNetworkInterfaceResult]:
         own = look_up(
             aws.ec2.get_network_interfaces,
-            filters=[{"name": f"tag:{OWNER_TAG}", "values": list(map(owner_of, self.names))}],
+            filters=[{"name": _BY_OWNER, "values": self._owners}],
             opts=self.opts,
         )
         return [
