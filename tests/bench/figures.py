@@ -37,7 +37,7 @@ def side_by_side(**jobs):
 
 
 def ratio(what, ours, theirs, most):
-    """The median of each round's ratio, so that a machine which drifts affects both sides."""
-    value = statistics.median(one / other for one, other in zip(ours, theirs, strict=True))
-    basis = f"{statistics.median(ours):.2f} s against {statistics.median(theirs):.2f} s"
-    return Figure(what, value, most, basis)
+    """Of the round with the median ratio, so that a machine which drifts affects both sides."""
+    rounds = [(one / other, one, other) for one, other in zip(ours, theirs, strict=True)]
+    value, one, other = statistics.median_low(rounds)
+    return Figure(what, value, most, f"{one:.2f} s against {other:.2f} s")
