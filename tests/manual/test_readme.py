@@ -4,9 +4,10 @@ import shutil
 import sys
 
 import pytest
+import yaml
 
 from support import docs, scaling
-from support.project import ROOT, Project
+from support.project import ROOT, SANDBOX_SETTINGS, Project
 
 pytestmark = [pytest.mark.engine, pytest.mark.pinned]
 
@@ -15,8 +16,9 @@ INCIDENT = "The upgrade that never happened"
 
 @pytest.fixture
 def project(tmp_path, cleanup):
-    for name in ("Pulumi.yaml", "Pulumi.sandbox.yaml", "__main__.py"):
+    for name in ("Pulumi.yaml", "__main__.py"):
         shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "Pulumi.sandbox.yaml").write_text(yaml.safe_dump(SANDBOX_SETTINGS))
     for name in ("examples", "policies"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("*.demo.yaml"))
     # The environment is this one, so there is nothing to install, and `make test` is under way.
@@ -32,7 +34,7 @@ def test_make_up_deploys_with_no_finding_and_then_upgrades_gitlab(project):
     assert "moorings@v" in said, "the pack did not run"
     assert "[mandatory]" not in said
     assert "[advisory]" not in said
-    assert project.settings_file.read_text() == (ROOT / "Pulumi.sandbox.yaml").read_text()
+    assert project.settings_file.read_text() == yaml.safe_dump(SANDBOX_SETTINGS)
     assert project.planned() == {}
     assert scaling.status(project)[0] == 0
     assert project.outputs()["gitlab"]["release"] == "18.11.7-ce"

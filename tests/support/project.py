@@ -22,6 +22,9 @@ ROOT = Path(__file__).parents[2]
 PACK = ROOT / "policies"
 STACK = "sandbox"
 SANDBOX_SETTINGS = yaml.safe_load((ROOT / "Pulumi.sandbox.yaml").read_text())
+# Readers are invited to edit these two, and may run the tests afterwards.
+SANDBOX_SETTINGS["config"]["moorings:gitlab"]["version"] = "18.11.7"
+SANDBOX_SETTINGS["config"]["moorings:runners"]["version"] = "18.11.2"
 
 
 class Project:
