@@ -7,22 +7,7 @@ from typing import Any
 import pulumi
 
 from moorings.adoption import Pins, pinned
-from moorings.arguments import settled
 from moorings.properties import child_key
-
-OWNER_TAG = "moorings-owner"
-"""Lets a component find what it deployed before. Its value is `owner_of(name)`."""
-
-
-def owner_of(name: str) -> str:
-    return f"{pulumi.get_project()}/{pulumi.get_stack()}/{name}"
-
-
-def former_names(opts: pulumi.ResourceOptions | None) -> list[str]:
-    """The names that a component's aliases give it."""
-    aliases = (settled(each, "an alias") for each in (opts and opts.aliases) or [])
-    names = (each.name if isinstance(each, pulumi.Alias) else each for each in aliases)
-    return [each.rpartition("::")[2] for each in names if isinstance(each, str)]
 
 
 @dataclass(frozen=True)

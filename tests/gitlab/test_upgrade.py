@@ -4,6 +4,7 @@ import pytest
 
 from support import ec2
 from support.project import PACK, actions
+from support.samples import IMAGE
 
 pytestmark = pytest.mark.engine
 
@@ -58,6 +59,8 @@ def test_leaving_a_required_stop_waits_for_its_migrations(gitlab):
 
 def test_every_other_edit_takes_effect_and_leaves_the_host_alone(gitlab):
     before = gitlab.outputs()["gitlab"]
+    # A host outlives its image, and needs none to change its type.
+    gitlab.aws("ec2").deregister_image(ImageId=IMAGE)
     gitlab.set(
         {
             "tags.team": "platform",

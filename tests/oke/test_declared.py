@@ -4,6 +4,7 @@ from base64 import b64decode
 from ipaddress import IPv4Network
 from itertools import combinations
 
+import pulumi
 import pytest
 
 from moorings.errors import Refusal
@@ -11,6 +12,7 @@ from moorings.oci import (
     NodePool,
     NsgRule,
     OkeCluster,
+    OkeClusterArgs,
     OkeClusterSettings,
     OkeNetwork,
     OkeNetworkArgs,
@@ -153,3 +155,26 @@ def test_a_larger_node_disk_is_grown_before_the_node_joins(tmp_path):
     assert 0 < grown.index("oci-growfs") < grown.index("bash /run/oke-init.sh")
     (tmp_path / "node.sh").write_text(grown)
     assert shellcheck([tmp_path / "node.sh"]).returncode == 0
+
+
+def test_the_guards_follow_an_alias():
+    renamed = pulumi.ResourceOptions(aliases=[pulumi.Alias(name="old")])
+    ours = {"id": "vcn", "freeformTags": {"moorings-owner": "moorings/test/old"}}
+    with pytest.raises(Refusal, match="would rebuild the cluster"):
+        declared_by(
+            lambda: OkeNetwork("new", OkeNetworkArgs(**PLACE), renamed),
+            getVcns={"virtualNetworks": [ours | {"cidrBlocks": ["10.9.0.0/16"]}]},
+        )
+
+    by_role = {role: role for role in ROLES}
+    args = OkeClusterArgs(
+        **PLACE, version="v1.34.2", pools={}, vcn_id="vcn", subnet_ids=by_role, nsg_ids=by_role
+    )
+    live = {
+        "kubernetesVersion": "v1.32.1",
+        "options": [{"kubernetesNetworkConfigs": [{"servicesCidr": args.services_cidr}]}],
+    }
+    with pytest.raises(Refusal, match=r"Deploy a v1\.33 version first"):
+        declared_by(
+            lambda: OkeCluster("new", args, renamed), getClusters={"clusters": [ours | live]}
+        )

@@ -24,6 +24,11 @@ def find_image(image_id: str, opts: pulumi.InvokeOptions | None) -> aws.ec2.GetA
         raise
 
 
+def architectures_of(instance_type: str, opts: pulumi.InvokeOptions | None) -> Sequence[str]:
+    found = look_up(aws.ec2.get_instance_type, instance_type=instance_type, opts=opts)
+    return found.supported_architectures
+
+
 def launch_problems(
     image_id: str, instance_types: Sequence[str], opts: pulumi.InvokeOptions | None
 ) -> Iterator[str]:
@@ -35,10 +40,7 @@ def launch_problems(
         )
         return
     for kind in instance_types:
-        runs = look_up(
-            aws.ec2.get_instance_type, instance_type=kind, opts=opts
-        ).supported_architectures
-        if image.architecture not in runs:
+        if image.architecture not in architectures_of(kind, opts):
             yield (
                 f"the image {image_id} is built for {image.architecture}, which {kind} cannot "
                 "run. Change one to match the other."

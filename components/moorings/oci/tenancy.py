@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any
 
 import pulumi
@@ -10,9 +11,10 @@ import pulumi_oci as oci
 from moorings import lifecycle
 from moorings.adoption import Adoptable
 from moorings.arguments import Input
-from moorings.component import OWNER_TAG, Scope, owner_of
+from moorings.component import Scope
 from moorings.errors import Refusal
 from moorings.lookups import look_up
+from moorings.ownership import OWNER_TAG, Owner, owner_of
 
 _MOST_TAGS = 10
 
@@ -53,8 +55,11 @@ def placed(scope: Scope, args: InCompartment, part: str) -> dict[str, Any]:
     }
 
 
-def is_ours(name: str, found: Any) -> bool:
-    return bool((found.freeform_tags or {}).get(OWNER_TAG) == owner_of(name))
+def owned_by(owner: Owner, found: Sequence[Any]) -> list[Any]:
+    """Those of a compartment's resources that this component deployed."""
+    tags = [(each.freeform_tags or {}).get(OWNER_TAG, "") for each in found]
+    ours = owner.tags(lambda pattern: any(fnmatchcase(tag, pattern) for tag in tags))
+    return [each for each, tag in zip(found, tags, strict=True) if tag in ours]
 
 
 def availability_domains(

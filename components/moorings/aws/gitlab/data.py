@@ -31,7 +31,7 @@ def choose_data(settings: GitLabSettings, survey: Survey, volumes: Sequence[Volu
         found = next((each for each in volumes if each.id == volume_id), None)
         found = found or _foreign_volume(name, volume_id, survey, settings)
         is_managed = (found.source or settings.adopted.host) and any(
-            each.get("id") == found.id for each in survey.stored()
+            each.get("id") == found.id for each in survey.owner.stored()
         )
         source = (found.source or ADOPTED) if is_managed else None
     else:

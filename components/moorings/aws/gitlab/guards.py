@@ -7,7 +7,7 @@ from moorings import lifecycle
 from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.gitlab.survey import Snapshot, Volume
 from moorings.aws.gitlab.versions import Release, is_stop, upgrade_problem
-from moorings.component import OWNER_TAG
+from moorings.ownership import OWNER_TAG
 from moorings.stack_state import StoredResource
 
 

@@ -14,7 +14,7 @@ from moorings.aws.gitlab.args import NEED_A_NEW_HOST, GitLabSettings
 from moorings.aws.gitlab.boot import BootSettings, render_user_data
 from moorings.aws.gitlab.cutover import cutover_problems
 from moorings.aws.gitlab.data import Data, choose_data
-from moorings.aws.gitlab.machine import machine_problems
+from moorings.aws.gitlab.machine import machine_problems, resize_problems
 from moorings.aws.gitlab.records import ADOPTED, BLANK, Deployment
 from moorings.aws.gitlab.survey import Survey
 from moorings.aws.launching import user_data_problems
@@ -82,9 +82,10 @@ def make_plan(settings: GitLabSettings, survey: Survey) -> Plan:
     launches = not settings.old_host and not (same_host and data.found and data.found.attached)
     cuts_over = launches and settings.adopted.host is not None and last_host <= 1
     if cuts_over:
-        problems += cutover_problems(settings, survey.stored(), opts)
-    # A type of another architecture would not resize the host: the provider would replace it.
-    if ami and (launches or survey.runs_on_another_type(settings.instance_type)):
+        problems += cutover_problems(settings, survey.owner.stored(), opts)
+    if not launches:
+        problems += resize_problems(settings, survey)
+    elif ami:
         problems += machine_problems(settings, ami, opts)
     refuse_any(name, problems)
     if volumes and (launches or data.retired):
@@ -133,7 +134,7 @@ def _snapshots(settings: GitLabSettings, data: Data, survey: Survey, same_host: 
 
 
 def _check_state(data: Data, survey: Survey) -> None:
-    name, stored = survey.name, survey.stored()
+    name, stored = survey.name, survey.owner.stored()
     refuse_any(name, guards.interrupted_replacement_problems(stored, stack_state.qualified_stack()))
     own = [data.found] if data.found and data.source else []
     refuse_any(name, guards.forgotten_volume_problems([*own, *data.retired], stored))

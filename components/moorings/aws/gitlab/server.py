@@ -17,9 +17,12 @@ from moorings.aws.gitlab.cutover import announce_cutover, old_user_data
 from moorings.aws.gitlab.edge import Edge
 from moorings.aws.gitlab.plan import check_placement, make_plan
 from moorings.aws.gitlab.storage import Storage
-from moorings.aws.gitlab.survey import COMPONENT_TYPE, Survey
+from moorings.aws.gitlab.survey import Survey
 from moorings.aws.roles import Account, HostRole, Statement, allow
-from moorings.component import OWNER_TAG, Scope, former_names, owner_of
+from moorings.component import Scope
+from moorings.ownership import OWNER_TAG, Owner, former_names, owner_of
+
+_TYPE = "moorings:aws:GitLabServer"
 
 
 class GitLabServer(pulumi.ComponentResource):
@@ -31,9 +34,9 @@ class GitLabServer(pulumi.ComponentResource):
     def __init__(
         self, name: str, args: GitLabServerArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__(COMPONENT_TYPE, name, None, opts)
+        super().__init__(_TYPE, name, None, opts)
         scope = Scope(self, name, args.tags, args.pins)
-        survey = Survey([name, *former_names(opts)], scope.lookup)
+        survey = Survey(Owner(_TYPE, name, former_names(opts)), scope.lookup)
         plan = make_plan(args, survey)
         check_placement(args, plan, args.subnet_id, survey)
         if plan.cuts_over:
@@ -114,7 +117,7 @@ class GitLabServer(pulumi.ComponentResource):
         program's first resource. Give the subnet if it exists already, and the names of any
         aliases as `formerly`.
         """
-        survey = Survey([name, *formerly], opts)
+        survey = Survey(Owner(_TYPE, name, formerly), opts)
         plan = make_plan(settings, survey)
         if subnet_id is not None:
             check_placement(settings, plan, subnet_id, survey)

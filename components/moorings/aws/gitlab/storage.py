@@ -9,8 +9,9 @@ from moorings.aws.gitlab import records
 from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.gitlab.plan import Plan
 from moorings.aws.roles import Account, Role
-from moorings.component import OWNER_TAG, Scope, owner_of
+from moorings.component import Scope
 from moorings.lifecycle import REPORT_TAG
+from moorings.ownership import OWNER_TAG, owner_of
 
 _TAGS_SET_ELSEWHERE = (records.DEPLOYED_TAG, records.DAILY_TAG, REPORT_TAG)
 _DEVICE = "/dev/sdf"

@@ -8,13 +8,9 @@ import pulumi
 import pulumi_aws as aws
 
 from moorings.aws.gitlab.records import BEFORE_HOST_TAG, DEPLOYED_TAG, SOURCE_TAG, Deployment
-from moorings.component import OWNER_TAG, owner_of
 from moorings.lifecycle import REPORT_TAG
 from moorings.lookups import look_up
-from moorings.properties import value_at
-from moorings.stack_state import StoredResource, children_of
-
-COMPONENT_TYPE = "moorings:aws:GitLabServer"
+from moorings.ownership import OWNER_TAG, Owner
 
 _BY_OWNER = f"tag:{OWNER_TAG}"
 
@@ -54,30 +50,15 @@ class Snapshot(Disk):
 
 @dataclass(frozen=True)
 class Survey:
-    names: Sequence[str]
-    """The server's name, and then any that it had before."""
+    owner: Owner
     opts: pulumi.InvokeOptions | None
 
     @property
     def name(self) -> str:
-        return self.names[0]
-
-    def stored(self) -> list[StoredResource]:
-        return children_of(COMPONENT_TYPE, self.names)
+        return self.owner.name
 
     def own_volumes(self) -> list[Volume]:
-        return [each for owner in self._owners for each in self._volumes(_BY_OWNER, owner)]
-
-    @cached_property
-    def _owners(self) -> list[str]:
-        """What this server's owner tags may say."""
-        owners = list(dict.fromkeys(map(owner_of, self.names)))
-        is_found = any(self._volume_ids({_BY_OWNER: each}) for each in owners)
-        if is_found or not self._volume_ids({_BY_OWNER: f"*/{self.name}"}):
-            return owners
-        # That volume is another stack's, unless this one was renamed. Only the state can tell.
-        tagged = (value_at(each, ("outputs", "tags", OWNER_TAG)) for each in self.stored())
-        return list(dict.fromkeys([*owners, *filter(None, tagged)]))
+        return [each for tag in self._owner_tags for each in self._volumes(_BY_OWNER, tag)]
 
     def volume(self, volume_id: str) -> Volume | None:
         return next(iter(self._volumes("volume-id", volume_id)), None)
@@ -105,7 +86,8 @@ class Survey:
         """Those that hold the server's network interface."""
         return [host.instance_id for each in self._interfaces() for host in each.attachments or []]
 
-    def runs_on_another_type(self, instance_type: str) -> bool:
+    def host_lacks(self, attribute: str, values: Sequence[str]) -> bool:
+        """Whether there is a host, and its attribute has none of these values."""
         hosts = self.hosts()
         if not hosts:
             return False
@@ -113,17 +95,21 @@ class Survey:
             aws.ec2.get_instances,
             filters=[
                 {"name": "instance-id", "values": hosts},
-                {"name": "instance-type", "values": [instance_type]},
+                {"name": attribute, "values": values},
             ],
             instance_state_names=["pending", "running", "stopping", "stopped"],
             opts=self.opts,
         )
         return not alike.ids
 
+    @cached_property
+    def _owner_tags(self) -> list[str]:
+        return self.owner.tags(lambda tag: self._volume_ids({_BY_OWNER: tag}))
+
     def _interfaces(self) -> list[aws.ec2.GetNetworkInterfaceResult]:
         own = look_up(
             aws.ec2.get_network_interfaces,
-            filters=[{"name": _BY_OWNER, "values": self._owners}],
+            filters=[{"name": _BY_OWNER, "values": self._owner_tags}],
             opts=self.opts,
         )
         return [

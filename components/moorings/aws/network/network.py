@@ -8,10 +8,12 @@ import pulumi
 import pulumi_aws as aws
 
 from moorings.arguments import Tagged, cidr_problems
-from moorings.component import OWNER_TAG, Scope, owner_of
+from moorings.component import Scope
 from moorings.errors import refuse_any
 from moorings.lookups import look_up
+from moorings.ownership import OWNER_TAG, Owner, former_names, owner_of
 
+_TYPE = "moorings:aws:Network"
 _LAYOUT_TAG = "moorings-layout"
 _MOST_ZONES = 4
 _ANYWHERE = "0.0.0.0/0"
@@ -35,9 +37,9 @@ class Network(pulumi.ComponentResource):
     def __init__(
         self, name: str, args: NetworkArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__("moorings:aws:Network", name, None, opts)
+        super().__init__(_TYPE, name, None, opts)
         self._scope = scope = Scope(self, name, args.tags)
-        self.preflight(name, args, scope.lookup)
+        self.preflight(name, args, scope.lookup, former_names(opts))
 
         self.vpc = aws.ec2.Vpc(
             scope.name("vpc"),
@@ -82,10 +84,18 @@ class Network(pulumi.ComponentResource):
         )
 
     @staticmethod
-    def preflight(name: str, args: NetworkArgs, opts: pulumi.InvokeOptions | None = None) -> None:
-        """Raise what the constructor would refuse, and register nothing."""
+    def preflight(
+        name: str,
+        args: NetworkArgs,
+        opts: pulumi.InvokeOptions | None = None,
+        formerly: Sequence[str] = (),
+    ) -> None:
+        """Raise what the constructor would refuse, and register nothing.
+
+        Give the names of any aliases as `formerly`.
+        """
         refuse_any(name, _argument_problems(args))
-        refuse_any(name, _layout_problems(name, args, opts))
+        refuse_any(name, _layout_problems(Owner(_TYPE, name, formerly), args, opts))
 
     def _subnet(
         self,
@@ -154,9 +164,12 @@ def _argument_problems(args: NetworkArgs) -> Iterator[str]:
 
 
 def _layout_problems(
-    name: str, args: NetworkArgs, opts: pulumi.InvokeOptions | None
+    owner: Owner, args: NetworkArgs, opts: pulumi.InvokeOptions | None
 ) -> Iterator[str]:
-    for vpc_id in look_up(aws.ec2.get_vpcs, tags={OWNER_TAG: owner_of(name)}, opts=opts).ids or []:
+    def vpc_ids(tag: str) -> Sequence[str]:
+        return look_up(aws.ec2.get_vpcs, tags={OWNER_TAG: tag}, opts=opts).ids or []
+
+    for vpc_id in (each for tag in owner.tags(vpc_ids) for each in vpc_ids(tag)):
         cidr, *zones = (
             look_up(aws.ec2.get_vpc, id=vpc_id, opts=opts).tags.get(_LAYOUT_TAG, "").split(" ")
         )

@@ -1,5 +1,7 @@
 """The cluster and its node pools."""
 
+from collections.abc import Sequence
+
 import pulumi
 import pulumi_oci as oci
 
@@ -11,7 +13,9 @@ from moorings.oci.cluster import guards
 from moorings.oci.cluster.args import NodePool, OkeClusterArgs, OkeClusterSettings
 from moorings.oci.cluster.boot import node_metadata
 from moorings.oci.tenancy import availability_domains, tagged
+from moorings.ownership import Owner, former_names
 
+_TYPE = "moorings:oci:OkeCluster"
 _POOL_LABEL = "moorings/pool"
 
 
@@ -21,12 +25,12 @@ class OkeCluster(pulumi.ComponentResource):
     def __init__(
         self, name: str, args: OkeClusterArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__("moorings:oci:OkeCluster", name, None, opts)
+        super().__init__(_TYPE, name, None, opts)
         self._scope = scope = Scope(self, name, args.tags, args.pins)
         self._args = args
         missing = [role for role in args.roles if role not in args.subnet_ids]
         refuse_any(name, (f"there is no subnet for the role {role}. Give one." for role in missing))
-        running = guards.check(name, args, scope.lookup)
+        running = guards.check(Owner(_TYPE, name, former_names(opts)), args, scope.lookup)
 
         self.cluster = oci.containerengine.Cluster(
             scope.name("cluster"),
@@ -71,10 +75,16 @@ class OkeCluster(pulumi.ComponentResource):
 
     @staticmethod
     def preflight(
-        name: str, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None = None
+        name: str,
+        settings: OkeClusterSettings,
+        opts: pulumi.InvokeOptions | None = None,
+        formerly: Sequence[str] = (),
     ) -> None:
-        """Raise what the constructor would refuse, and register nothing."""
-        guards.check(name, settings, opts)
+        """Raise what the constructor would refuse, and register nothing.
+
+        Give the names of any aliases as `formerly`.
+        """
+        guards.check(Owner(_TYPE, name, formerly), settings, opts)
 
     def _cycles(self, pool: NodePool) -> bool:
         return pool.cycle and self._args.enhanced

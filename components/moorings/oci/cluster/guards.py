@@ -15,7 +15,8 @@ from moorings.lookups import look_up
 from moorings.oci.cluster import versions
 from moorings.oci.cluster.args import NodePool, OkeClusterSettings
 from moorings.oci.cluster.boot import node_metadata
-from moorings.oci.tenancy import availability_domains, is_ours, metadata_problems
+from moorings.oci.tenancy import availability_domains, metadata_problems, owned_by
+from moorings.ownership import Owner
 
 _GONE = ("DELETED", "DELETING")
 
@@ -38,9 +39,10 @@ class Running:
         return [each for each in changes if not (each == "cloud-init" and self.holds(key))]
 
 
-def check(name: str, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None) -> Running:
+def check(owner: Owner, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None) -> Running:
+    name = owner.name
     refuse_any(name, _argument_problems(settings))
-    running = _running(name, settings, opts)
+    running = _running(owner, settings, opts)
     problems = list(_cluster_problems(settings, running)) if running.cluster else []
     for key, pool in settings.pools.items():
         if pool.cloud_init and running.holds(key):
@@ -67,17 +69,17 @@ def _node_changes(pool: NodePool, live: Any) -> list[str]:
     return [what for what, unchanged in same.items() if not unchanged]
 
 
-def _running(name: str, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None) -> Running:
+def _running(
+    owner: Owner, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None
+) -> Running:
     compartment = settled(settings.compartment_id, "the compartment's id")
     if compartment is None:
         return Running(None, {})
-    clusters = (
-        look_up(oci.containerengine.get_clusters, compartment_id=compartment, opts=opts).clusters
-        or []
-    )
+    listed = look_up(oci.containerengine.get_clusters, compartment_id=compartment, opts=opts)
+    clusters = [each for each in listed.clusters or [] if each.state not in _GONE]
     adopted_id = settings.adopted.host.id if settings.adopted.host else None
-    ours = (each for each in clusters if is_ours(name, each) or each.id == adopted_id)
-    cluster = next((each for each in ours if each.state not in _GONE), None)
+    adopted = [each for each in clusters if each.id == adopted_id]
+    cluster = next(iter(adopted or owned_by(owner, clusters)), None)
     if cluster is None:
         return Running(None, {})
     pools = look_up(

@@ -1,6 +1,6 @@
 """The network of an OKE cluster. Our rules are in security groups; lists are the controller's."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import pulumi
 import pulumi_oci as oci
@@ -13,8 +13,10 @@ from moorings.oci.network.args import OkeNetworkArgs
 from moorings.oci.network.rules import ROLES, Role, required_rules
 from moorings.oci.network.security_group import declare_rule
 from moorings.oci.network.vcn import Vcn
-from moorings.oci.tenancy import is_ours, placed
+from moorings.oci.tenancy import owned_by, placed
+from moorings.ownership import Owner, former_names
 
+_TYPE = "moorings:oci:OkeNetwork"
 _BALANCERS: dict[str, Role] = {"public": "pub_lb", "internal": "int_lb"}
 
 
@@ -24,9 +26,9 @@ class OkeNetwork(pulumi.ComponentResource):
     def __init__(
         self, name: str, args: OkeNetworkArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__("moorings:oci:OkeNetwork", name, None, opts)
+        super().__init__(_TYPE, name, None, opts)
         scope = Scope(self, name, args.tags, args.pins)
-        self.preflight(name, args, scope.lookup)
+        self.preflight(name, args, scope.lookup, former_names(opts))
         services = next(
             each
             for each in look_up(oci.core.get_services, opts=scope.lookup).services
@@ -80,11 +82,17 @@ class OkeNetwork(pulumi.ComponentResource):
 
     @staticmethod
     def preflight(
-        name: str, args: OkeNetworkArgs, opts: pulumi.InvokeOptions | None = None
+        name: str,
+        args: OkeNetworkArgs,
+        opts: pulumi.InvokeOptions | None = None,
+        formerly: Sequence[str] = (),
     ) -> None:
-        """Raise what the constructor would refuse, and register nothing."""
+        """Raise what the constructor would refuse, and register nothing.
+
+        Give the names of any aliases as `formerly`.
+        """
         refuse_any(name, args.problems())
-        refuse_any(name, _layout_problems(name, args, opts))
+        refuse_any(name, _layout_problems(Owner(_TYPE, name, formerly), args, opts))
 
     def _annotations(self, role: Role) -> dict[str, Input[str]]:
         return {
@@ -98,15 +106,14 @@ class OkeNetwork(pulumi.ComponentResource):
 
 
 def _layout_problems(
-    name: str, args: OkeNetworkArgs, opts: pulumi.InvokeOptions | None
+    owner: Owner, args: OkeNetworkArgs, opts: pulumi.InvokeOptions | None
 ) -> Iterator[str]:
     compartment = settled(args.compartment_id, "the compartment's id")
     if compartment is None:
         return
-    for vcn in (
-        look_up(oci.core.get_vcns, compartment_id=compartment, opts=opts).virtual_networks or []
-    ):
-        if is_ours(name, vcn) and (args.vcn_id is not None or args.cidr not in vcn.cidr_blocks):
+    vcns = look_up(oci.core.get_vcns, compartment_id=compartment, opts=opts).virtual_networks
+    for vcn in owned_by(owner, vcns or []):
+        if args.vcn_id is not None or args.cidr not in vcn.cidr_blocks:
             yield (
                 f"this network is {vcn.id}, with the range {vcn.cidr_blocks[0]}. Another range or "
                 "VCN would rebuild the cluster and its hosts. Put the setting back."
