@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from moorings import lifecycle
 from moorings_cli.check import reports
+from support.linters import actionlint
 from support.plans import step, verdict
 from support.project import ROOT
 
@@ -91,4 +92,9 @@ def test_the_pipeline_is_valid(file, schema):
         ROOT / "ci" / file,
     ]
     checked = subprocess.run(command, capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
+
+
+def test_the_workflow_passes_actionlint():
+    checked = actionlint(ROOT / "ci/github-workflow.yml")
     assert checked.returncode == 0, checked.stdout + checked.stderr

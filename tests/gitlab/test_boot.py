@@ -3,14 +3,16 @@
 import os
 import subprocess
 import sys
+from importlib.resources import files
 
 import pytest
 import yaml
 
 from moorings.aws.gitlab.boot import render_user_data
 from moorings.errors import Refusal
-from support.boot_checks import shellcheck, unpack
+from support.boot_checks import unpack
 from support.gitlab_host import boot_settings, user_data
+from support.linters import shellcheck
 
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5"
 
@@ -26,7 +28,7 @@ def test_users_keep_a_third_of_the_room():
 
 def test_rendered_scripts_pass_shellcheck(tmp_path):
     scripts = [path for path in unpack(user_data(), tmp_path) if os.access(path, os.X_OK)]
-    verdict = shellcheck(scripts)
+    verdict = shellcheck([*scripts, files("moorings.aws.gitlab") / "host/common.sh"])
     assert (verdict.returncode, verdict.stdout) == (0, "")
 
 

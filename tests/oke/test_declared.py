@@ -22,7 +22,8 @@ from moorings.oci import (
 from moorings.oci.cluster.boot import node_metadata
 from moorings.oci.hosts import boot
 from moorings.oci.network.rules import ROLES, required_rules
-from support.boot_checks import shellcheck, unpack
+from support.boot_checks import unpack
+from support.linters import shellcheck
 from support.mocks import declared_by
 from support.samples import SSH_KEY
 

@@ -11,7 +11,7 @@ from moorings.aws.runners import boot
 from moorings.aws.runners.boot import render_manager, render_worker
 from moorings.aws.runners.options import DockerOptions, IdlePolicy
 from moorings.errors import Refusal
-from support.boot_checks import shellcheck
+from support.linters import shellcheck
 from support.runner_host import TOKEN, files_in, manager_boot, runner_config
 from support.samples import CERTIFICATE
 

@@ -1,7 +1,6 @@
 """Checks that hold for any host's boot data."""
 
 import subprocess
-import sys
 from pathlib import Path
 
 import yaml
@@ -19,12 +18,6 @@ def unpack(user_data: str, root: Path) -> list[Path]:
         path.chmod(int(entry.get("permissions", "644"), 8))
         written.append(path)
     return written
-
-
-def shellcheck(scripts: list[Path]) -> subprocess.CompletedProcess[str]:
-    program = Path(sys.executable).with_name("shellcheck")
-    options = ["--external-sources", "--check-sourced", "--source-path=SCRIPTDIR"]
-    return subprocess.run([program, *options, *scripts], capture_output=True, text=True)
 
 
 def check_schema(user_data: str) -> subprocess.CompletedProcess[str]:

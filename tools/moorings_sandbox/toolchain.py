@@ -1,8 +1,9 @@
-"""The pinned programs that run inside the sandbox, installed from conda-forge on first use."""
+"""Pinned programs, installed from conda-forge on first use. By default, those of the sandbox."""
 
 import asyncio
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,14 +24,15 @@ PINS = {
 @dataclass(frozen=True)
 class Toolchain:
     cache: Path
+    pins: Mapping[str, str]
 
     @classmethod
-    def for_user(cls) -> "Toolchain":
-        return cls(Path(os.environ.get("MOORINGS_CACHE_DIR") or user_cache_path("moorings")))
+    def for_user(cls, pins: Mapping[str, str] = PINS) -> "Toolchain":
+        return cls(Path(os.environ.get("MOORINGS_CACHE_DIR") or user_cache_path("moorings")), pins)
 
     @property
     def prefix(self) -> Path:
-        return self.cache / "tools" / "_".join(PINS.values())
+        return self.cache / "tools" / "_".join(self.pins.values())
 
     @property
     def bin(self) -> Path:
@@ -57,20 +59,20 @@ class Toolchain:
     async def _download(self) -> None:
         import rattler  # Slow to import, and needed once.
 
-        print(f"Installing {', '.join(PINS)} into {self.cache} (about 2 GB, once)", file=sys.stderr)
+        print(f"Installing {', '.join(self.pins)} into {self.cache}, once.", file=sys.stderr)
         try:
             records = await rattler.solve(
                 ["conda-forge"],
-                [f"{name} =={version}" for name, version in PINS.items()],
+                [f"{name} =={version}" for name, version in self.pins.items()],
                 gateway=rattler.Gateway(cache_dir=self.cache / "index"),
                 virtual_packages=rattler.VirtualPackage.detect(),
             )
             # The language host depends on a Python of its own, which would shadow the project's.
-            pinned = [record for record in records if record.name.normalized in PINS]
+            pinned = [record for record in records if record.name.normalized in self.pins]
             await rattler.install(pinned, self.prefix, cache_dir=self.cache / "packages")
         except Exception as error:  # rattler's errors share no base class.
             raise SandboxError(
-                f"Could not install the sandbox's tools from conda-forge: {error}\n"
+                f"Could not install the tools from conda-forge: {error}\n"
                 "Check the network and the free disk space, then run the command again."
             ) from error
         print("Installed.", file=sys.stderr)

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # It takes what `set -a` exports for unused.
 # Sourced by every script.
 set -euo pipefail
 HERE=${0%/*}

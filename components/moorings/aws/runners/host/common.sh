@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # It takes what `set -a` exports for unused.
 # Sourced by the manager's scripts.
 set -euo pipefail
 HERE=${0%/*}
