@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import pulumi
+from pulumi.runtime.mocks import MockMonitor
+from pulumi.runtime.settings import get_monitor
 
 from moorings.errors import Refusal
 from moorings.properties import value_at
@@ -20,6 +22,8 @@ def qualified_stack() -> str:
 
 def children_of(component_type: str, names: Sequence[str]) -> list[StoredResource]:
     """The stored children of a component with any of these names. Secrets stay encrypted."""
+    if isinstance(get_monitor(), MockMonitor):
+        return []  # A unit test has no stack.
     command = ["pulumi", "stack", "export", "--stack", qualified_stack(), "--non-interactive"]
     try:
         exported = subprocess.run(command, capture_output=True, check=True, text=True).stdout

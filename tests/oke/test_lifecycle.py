@@ -122,7 +122,7 @@ def test_new_boot_data_replaces_only_the_operator_and_its_group_follows(oke):
     assert after["operatorId"] != before["operatorId"]
 
 
-def test_an_illegal_version_or_a_new_range_is_refused_before_anything_is_touched(oke):
+def test_an_illegal_version_range_or_compartment_is_refused_before_anything_is_touched(oke):
     oke.set({"tags.unrelated": "edit"})
     with oke.edited({"oke.cluster.version": "v1.35.0", "oke.cluster.cni": "vcn-native"}):
         said = oke.refusal("up", "--yes", "--skip-preview", "--refresh=false")
@@ -130,6 +130,9 @@ def test_an_illegal_version_or_a_new_range_is_refused_before_anything_is_touched
     assert "CNI is FLANNEL_OVERLAY" in said
     with oke.edited({"oke.network.cidr": "10.9.0.0/16"}):
         assert "would rebuild the cluster" in oke.refusal("preview", "--refresh=false")
+    with oke.edited({"oke.compartmentId": "ocid1.compartment.oc1..other"}):
+        said = oke.refusal("up", "--yes", "--skip-preview", "--refresh=false")
+    assert "is in ocid1.compartment.oc1..sandbox, and OCI cannot move one" in said
 
 
 def test_a_basic_cluster_says_that_a_change_will_miss_its_nodes(tmp_path, cleanup):

@@ -84,7 +84,10 @@ class OkeCluster(pulumi.ComponentResource):
 
         Give the names of any aliases as `formerly`.
         """
-        guards.check(Owner(_TYPE, name, formerly), settings, opts)
+        owner = Owner(_TYPE, name, formerly)
+        if guards.check(owner, settings, opts).cluster is None:
+            # `protect` refuses that too, but only once the network has moved.
+            guards.refuse_a_move(owner, settings)
 
     def _cycles(self, pool: NodePool) -> bool:
         return pool.cycle and self._args.enhanced

@@ -8,15 +8,17 @@ from typing import Any
 import pulumi
 import pulumi_oci as oci
 
+from moorings import lifecycle
 from moorings.adoption import needs_cutover
 from moorings.arguments import cidr_problems, settled
-from moorings.errors import refuse_any
+from moorings.errors import Refusal, refuse_any
 from moorings.lookups import look_up
 from moorings.oci.cluster import versions
 from moorings.oci.cluster.args import NodePool, OkeClusterSettings
 from moorings.oci.cluster.boot import node_metadata
 from moorings.oci.tenancy import availability_domains, metadata_problems, owned_by
 from moorings.ownership import Owner
+from moorings.properties import value_at
 
 _GONE = ("DELETED", "DELETING")
 
@@ -52,6 +54,18 @@ def check(owner: Owner, settings: OkeClusterSettings, opts: pulumi.InvokeOptions
             problems += _image_problems(key, pool, opts)
     refuse_any(name, problems)
     return running
+
+
+def refuse_a_move(owner: Owner, settings: OkeClusterSettings) -> None:
+    """For when the compartment holds no cluster of ours: only the state knows of one elsewhere."""
+    wanted = settled(settings.compartment_id, "the compartment's id")
+    for child in owner.stored() if wanted else ():
+        home = value_at(child, ("outputs", "compartmentId"))
+        if child["type"] == lifecycle.OKE_CLUSTER and isinstance(home, str) and home != wanted:
+            raise Refusal(
+                f"{owner.name}: the cluster is in {home}, and OCI cannot move one. Put the "
+                "compartment back, or deploy a second cluster in the other."
+            )
 
 
 def _node_changes(pool: NodePool, live: Any) -> list[str]:
