@@ -21,7 +21,7 @@ class LookupFailed(Refusal):
 
 
 def look_up(function: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
-    """Call one of a provider SDK's `get_` functions, unless this run already has."""
+    """Call a function that only reads, such as an SDK's `get_vpc`, unless this run already has."""
     question = repr([args, {key: value for key, value in named.items() if key != "opts"}])
     key = (function, question, _provider(function, named.get("opts")))
     answers = _answers.setdefault(get_monitor(), {})

@@ -11,6 +11,7 @@ from pulumi.runtime.mocks import MockMonitor
 from pulumi.runtime.settings import get_monitor
 
 from moorings.errors import Refusal
+from moorings.lookups import look_up
 from moorings.properties import value_at
 
 StoredResource = dict[str, Any]
@@ -22,6 +23,11 @@ def qualified_stack() -> str:
 
 def children_of(component_type: str, names: Sequence[str]) -> list[StoredResource]:
     """The stored children of a component with any of these names. Secrets stay encrypted."""
+    suffixes = tuple(f"{component_type}::{name}" for name in names)
+    return [each for each in look_up(_resources) if each.get("parent", "").endswith(suffixes)]
+
+
+def _resources() -> list[StoredResource]:
     if isinstance(get_monitor(), MockMonitor):
         return []  # A unit test has no stack.
     command = ["pulumi", "stack", "export", "--stack", qualified_stack(), "--non-interactive"]
@@ -29,10 +35,8 @@ def children_of(component_type: str, names: Sequence[str]) -> list[StoredResourc
         exported = subprocess.run(command, capture_output=True, check=True, text=True).stdout
     except (OSError, subprocess.CalledProcessError) as error:
         raise Refusal(
-            f"{names[0]}: this update is safe only after a look at the stack's state, and "
+            "This update is safe only after a look at the stack's state, and "
             f"`{shlex.join(command)}` failed: {getattr(error, 'stderr', error)}\n"
             "Make that command work where the program runs."
         ) from error
-    resources = value_at(json.loads(exported), ("deployment", "resources")) or []
-    suffixes = tuple(f"{component_type}::{name}" for name in names)
-    return [resource for resource in resources if resource.get("parent", "").endswith(suffixes)]
+    return value_at(json.loads(exported), ("deployment", "resources")) or []
