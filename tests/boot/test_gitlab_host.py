@@ -105,10 +105,10 @@ def test_a_foreign_volume_is_left_alone_until_it_holds_gitlab_data(image, tmp_pa
     subprocess.run(["mkfs.xfs", "-q", volume], check=True)
     untouched = digest(volume)
 
-    with booted(image, user_data(may_format=True), tmp_path / "console") as host:
-        host.write(f"{STATE}/offline", "")
+    offline_at_first = user_data(may_format=True) + f"bootcmd: [touch {STATE}/offline]\n"
+    with booted(image, offline_at_first, tmp_path / "console") as host:
         host.attach(volume, SERIAL)
-        host.wait_until(f"grep -q ^dnf {STATE}/calls")
+        host.wait_until("journalctl -u gitlab | grep -q status=1/FAILURE")
         host.run(f"rm {STATE}/offline")
 
         host.wait_until("systemctl is-failed -q gitlab")

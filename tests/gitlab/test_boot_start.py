@@ -74,6 +74,7 @@ def test_downloads_are_retried_and_then_never_needed_again(tmp_path):
     host.pretend_mounted()
     host.pretend("offline")
     assert host.run("run-gitlab").returncode not in (0, REFUSED)
+    assert host.calls("docker") == [], "it went on without Docker"
     (host.state / "offline").unlink()
     assert host.run("run-gitlab").returncode == 0
     host.pretend("offline")

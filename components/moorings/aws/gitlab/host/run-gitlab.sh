@@ -4,7 +4,7 @@
 . "${0%/*}/common.sh"
 
 # The downloads come first: they can overlap the wait for the volume.
-systemctl start docker || { dnf install -y docker && systemctl start docker; }
+systemctl start docker || { dnf install -y docker; systemctl start docker; }
 docker image inspect "$IMAGE" &>/dev/null || docker pull -q "$IMAGE"
 
 "$HERE/mount-volume.sh"
