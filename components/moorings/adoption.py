@@ -11,12 +11,11 @@ from typing import Any
 from moorings import payloads
 from moorings.arguments import Arguments, Tagged
 from moorings.errors import Refusal
-from moorings.properties import PropertyPath, camel_case, parse_path
+from moorings.properties import TAG_MAPS, PropertyPath, camel_case, parse_path
 
 Pins = Mapping[str, Mapping[str, Any]]
 """For each child, as "TypeName logical-name": inputs by snake_case path. "" leaves one unset."""
 
-_TAG_MAPS = ("tags", "freeform_tags")
 _THINGS_RUN = {
     "files": r"(?m)^[ -]*path: *[\"']?(/[\w./@-]+)",
     "images": r"(?<![\w/.:-])([a-z][\w.-]*(?:/[\w.-]+)+:[\w.-]+|docker:[\w.-]+)",
@@ -102,7 +101,7 @@ def pinned(inputs: Mapping[str, Any], pins: Mapping[str, Any], own_tags: Mapping
     """The inputs with the pins laid over them. A tag that the settings name wins over its pin."""
     for text, value in pins.items():
         path = parse_path(text)
-        if not (path[0] in _TAG_MAPS and path[-1] in own_tags):
+        if not (path[0] in TAG_MAPS and path[-1] in own_tags):
             inputs = _with(inputs, path, None if value == "" else value)
     return inputs
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
 from ipaddress import IPv4Network
 from typing import Annotated, Any, ClassVar, TypeVar, get_args
 
@@ -10,7 +9,7 @@ import pulumi
 from pulumi.runtime.sync_await import _sync_await
 
 from moorings.errors import Refusal
-from moorings.properties import camel_case
+from moorings.properties import camel_case, name_part
 
 T = TypeVar("T")
 
@@ -65,7 +64,7 @@ def keyed(values: Sequence[Input[str]]) -> Iterator[tuple[str, Input[str]]]:
     """
     plain = dict.fromkeys(value for value in values if isinstance(value, str))
     for value in plain:
-        yield sha256(value.encode()).hexdigest()[:8], value
+        yield name_part(value), value
     for place, output in enumerate(value for value in values if not isinstance(value, str)):
         yield str(place), output
 

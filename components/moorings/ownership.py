@@ -6,13 +6,11 @@ from dataclasses import dataclass
 import pulumi
 
 from moorings.arguments import settled
-from moorings.properties import value_at
+from moorings.properties import TAG_MAPS, camel_case, value_at
 from moorings.stack_state import StoredResource, children_of
 
 OWNER_TAG = "moorings-owner"
 """Its value is `owner_of(name)`."""
-
-_TAG_MAPS = ("tags", "freeformTags")
 
 
 def owner_of(name: str) -> str:
@@ -42,9 +40,9 @@ class Owner:
             return ours
         # That one is another stack's, unless this one was renamed. Only the state can tell.
         stored = (
-            value_at(child, ("outputs", tags, OWNER_TAG))
+            value_at(child, ("outputs", camel_case(tags), OWNER_TAG))
             for child in self.stored()
-            for tags in _TAG_MAPS
+            for tags in TAG_MAPS
         )
         return list(dict.fromkeys([*ours, *filter(None, stored)]))
 

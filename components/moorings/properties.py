@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from hashlib import sha256
 from typing import Any
 
 PropertyPath = tuple[str | int, ...]
 
 WILDCARD = "*"
+TAG_MAPS = ("tags", "freeform_tags")
 UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 _UNKNOWN_OF_EACH_TYPE = frozenset(
     {
@@ -48,6 +50,11 @@ def plain_secret(value: object) -> dict[str, Any]:
 def child_key(resource_type: str, name: str) -> str:
     """How the settings' pins name a component's child."""
     return f"{resource_type.rpartition(':')[2]} {name}"
+
+
+def name_part(value: str) -> str:
+    """What stands for a list's value in a child's name. Users' URNs store it."""
+    return sha256(value.encode()).hexdigest()[:8]
 
 
 def camel_case(name: str) -> str:

@@ -30,6 +30,11 @@ class Engine:
     cwd: Path
     stack: str | None
 
+    @property
+    def stack_name(self) -> str:
+        """Without its organisation and project."""
+        return str(self.stack).rpartition("/")[2]
+
     def attempt(
         self, *arguments: str | Path, variables: Mapping[str, str] | None = None, given: str = ""
     ) -> subprocess.CompletedProcess[str]:

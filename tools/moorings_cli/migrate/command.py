@@ -50,10 +50,9 @@ def migrate(
         from moorings_cli.migrate.steps import carry_out
 
         given = dict(each.split("=", 1) for each in answers or [])
-        folder = out or cwd / f"release-{str(stack).rpartition('/')[2]}"
-        raise typer.Exit(
-            carry_out(migration, Engine(cwd, stack), given, yes, folder, policy_pack_config)
-        )
+        engine = Engine(cwd, stack)
+        folder = out or cwd / f"release-{engine.stack_name}"
+        raise typer.Exit(carry_out(migration, engine, given, yes, folder, policy_pack_config))
 
 
 def _as_json(migration: Migration) -> str:

@@ -3,11 +3,10 @@ behind one load balancer for HTTPS and one for SSH."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Any
 
 from moorings import lifecycle
-from moorings.properties import child_key
+from moorings.properties import child_key, name_part
 from moorings_cli.migrate.state import Resource, State
 from moorings_cli.migrate.system import UNSET, Component, System, kept, present
 
@@ -158,7 +157,7 @@ class _Server:
         self._settings["policyArns"] = sorted(each["policy_arn"] for each in attachments)
         for each in attachments:
             arn = each["policy_arn"]
-            part = f"host-{sha256(arn.encode()).hexdigest()[:8]}"
+            part = f"host-{name_part(arn)}"
             kind = "aws:iam/rolePolicyAttachment:RolePolicyAttachment"
             self._adopt(each, kind, part, import_id=f"{role['name']}/{arn}")
             self.system.refer(

@@ -20,7 +20,7 @@ _ANCHORS = (lifecycle.EBS_VOLUME, lifecycle.SCALING_GROUP, lifecycle.OKE_CLUSTER
 
 def import_all(engine: Engine, project: str, imports: Sequence[Import]) -> None:
     """What is in the stack already is skipped, so an interrupted run can simply be repeated."""
-    prefix = f"urn:pulumi:{str(engine.stack).rpartition('/')[2]}::{project}::"
+    prefix = f"urn:pulumi:{engine.stack_name}::{project}::"
     stored = {each["urn"]: each for each in engine.stored_resources()}
     waiting = []
     for each in imports:

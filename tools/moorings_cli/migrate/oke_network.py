@@ -214,7 +214,8 @@ class OkeNetwork:
         }
         self.groups = {role: group.id for role, group in found.items() if group}
         roles = {group_id: role for role, group_id in self.groups.items()}
-        rules: dict[str, dict[str, str]] = {}
+        seen: set[str] = set()
+        extra: dict[str, dict[str, str]] = {}
         for role, group in found.items():
             if group is None:
                 continue
@@ -222,15 +223,17 @@ class OkeNetwork:
             for rule in self._rules(group.id):
                 content = _content(rule, role, roles) if self._own(rule) else None
                 key = "-".join(content.values()).replace("/", "_") if content else ""
-                if content is None or key in rules:
+                if content is None or key in seen:
                     self._system.refer(
                         rule, "a rule that the settings cannot express, or have already"
                     )
                     continue
-                rules[key] = content
+                seen.add(key)
                 is_ssh = key.startswith("bastion-ingress-tcp-22-") and "/" in content["peer"]
                 if is_ssh:
                     self.bastion_cidrs.append(content["peer"])
+                else:
+                    extra[key] = content
                 self._system.adopt(
                     rule,
                     self._bastion if is_ssh else self._component,
@@ -238,14 +241,7 @@ class OkeNetwork:
                     key,
                     import_id=f"networkSecurityGroups/{group.id}/securityRules/{rule.id}",
                 )
-        self.settings["extraRules"] = [
-            rules[key]
-            for key in sorted(rules)
-            if not (
-                key.startswith("bastion-ingress-tcp-22-")
-                and rules[key]["peer"] in self.bastion_cidrs
-            )
-        ]
+        self.settings["extraRules"] = [extra[key] for key in sorted(extra)]
 
 
 def _ports(rule: Resource) -> str | None:

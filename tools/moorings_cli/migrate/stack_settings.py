@@ -26,7 +26,7 @@ class StackSettings:
         self._yaml.preserve_quotes = True
         self._yaml.width = 1000
         self._yaml.representer.ignore_aliases = lambda *_: True
-        self.file = engine.cwd / f"Pulumi.{str(engine.stack).rpartition('/')[2]}.yaml"
+        self.file = engine.cwd / f"Pulumi.{engine.stack_name}.yaml"
         project = engine.cwd / "Pulumi.yaml"
         if not project.exists():
             raise CouldNotRun(

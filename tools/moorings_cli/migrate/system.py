@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from moorings.properties import child_key, format_path
+from moorings.properties import TAG_MAPS, child_key, format_path
 from moorings_cli.migrate.state import Resource
 
 UNSET = ""
@@ -109,7 +109,7 @@ def present(values: Mapping[str, Any] | None) -> dict[str, Any]:
 def _tag_pins(resource: Resource) -> dict[str, str]:
     return {
         format_path((place, key)): value
-        for place in ("tags", "freeform_tags")
+        for place in TAG_MAPS
         if isinstance(resource[place], dict)
         for key, value in resource[place].items()
         if value
