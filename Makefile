@@ -2,8 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 SANDBOX := $(BIN)/moorings sandbox run --
 PYTEST := $(BIN)/pytest
+SIDE_BY_SIDE := --numprocesses 2 --dist loadgroup
+CURRENT := build/current-pulumi
 
-.PHONY: up install install-test lint test test-fast test-boot test-official bench snapshot
+.PHONY: up install install-test lint test test-current test-fast test-boot test-official bench snapshot
 
 ## Deploy the stack `sandbox` to the local cloud, under the policy pack.
 up: install
@@ -30,7 +32,20 @@ lint: install-test
 	$(BIN)/mypy
 
 test: lint
-	$(PYTEST) -m 'not boot and not shared' --numprocesses 2 --dist loadgroup
+	$(PYTEST) -m 'not boot and not shared and not current' $(SIDE_BY_SIDE)
+
+## Run the engine tests on the current Pulumi CLI. Building it needs Go. TESTS=engine runs them all.
+TESTS ?= (both_clis or current) and not shared
+test-current: install-test $(CURRENT)/pulumi
+	MOORINGS_PULUMI="$$PWD/$(CURRENT)/pulumi" $(PYTEST) -m '$(TESTS)' $(SIDE_BY_SIDE)
+
+# Without its version, the CLI would skip whatever depends on one.
+$(CURRENT)/pulumi: tools/current-pulumi/go.mod tools/current-pulumi/go.sum
+	cd tools/current-pulumi && export GOTOOLCHAIN=auto CGO_ENABLED=0 && \
+		version=$$(go list -m -f '{{.Version}}' github.com/pulumi/pulumi/pkg/v3) && \
+		go build -o ../../$(CURRENT)/ \
+		-ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$$version" tool
+	touch $@
 
 ## Leave out the tests that need the engine.
 test-fast: install-test
@@ -46,7 +61,7 @@ test-boot: install-test
 test-official: install-test
 	pulumi plugin install
 	MOORINGS_OFFICIAL_PLUGINS="$${PULUMI_HOME:-$$HOME/.pulumi}/plugins" \
-		$(PYTEST) -m 'engine and not pinned' --numprocesses 2 --dist loadgroup
+		$(PYTEST) -m 'engine and not pinned and not shared' $(SIDE_BY_SIDE)
 
 ## Measure what docs/performance.md publishes. PARTS="pack tofu" runs only those.
 bench: install-test

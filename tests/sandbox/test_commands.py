@@ -85,8 +85,9 @@ def test_official_plugins_come_with_the_users_own_cli(sandbox, tmp_path):
     (tmp_path / "pulumi").touch(0o755)
     asked = {
         "MOORINGS_OFFICIAL_PLUGINS": str(tmp_path / "plugins"),
+        "MOORINGS_PULUMI": "",
         "PATH": f"{tmp_path}:{os.defpath}",
     }
-    look = 'command -v pulumi pulumi-resource-aws; ls "$PULUMI_HOME/plugins/"'
+    look = 'realpath $(command -v pulumi pulumi-resource-aws); ls "$PULUMI_HOME/plugins/"'
     found = sandbox("run", "--", "bash", "-c", look, **asked).stdout
     assert found.split() == [str(tmp_path / "pulumi"), "resource-aws-v7"]

@@ -9,33 +9,29 @@ import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from moorings_sandbox.cli_choice import CliChoice
 from moorings_sandbox.oci import catalogue
 from moorings_sandbox.toolchain import Toolchain
 
 ACCOUNT = "123456789012"
 REGION = "us-east-1"
 
-_OFFICIAL = "MOORINGS_OFFICIAL_PLUGINS"
 _INHERITED = (
     *("CI", "COLORTERM", "COLUMNS", "LINES", "NO_COLOR", "TERM"),
     *("EDITOR", "LANG", "LC_*", "LOGNAME", "SHELL", "TMPDIR", "TZ", "USER"),
 )
 
 
-def official_plugins() -> Path | None:
-    """A folder of Pulumi's own plugins, to use with the user's CLI in place of the adapter."""
-    return Path(folder).resolve() if (folder := os.environ.get(_OFFICIAL)) else None
-
-
 def _isolated(directory: Path, toolchain: Toolchain) -> dict[str, str]:
     """What the emulator and every command share: a home and a PATH of the sandbox's own."""
-    python, users = Path(sys.executable).parent, os.environ.get("PATH", os.defpath)
-    path = [directory / "bin", toolchain.bin, python, users]
-    official = {}
-    if plugins := official_plugins():
-        path = [python, users, toolchain.bin]
-        # Or a newer CLI would pick up the pinned one's language host.
-        official = {_OFFICIAL: str(plugins), "PULUMI_IGNORE_AMBIENT_PLUGINS": "true"}
+    choice = CliChoice.for_user()
+    path = [
+        *([] if choice.official_plugins else [directory / "bin"]),
+        *choice.folders(directory),
+        toolchain.bin,
+        Path(sys.executable).parent,
+        os.environ.get("PATH", os.defpath),
+    ]
     return {
         **{
             name: value
@@ -44,7 +40,7 @@ def _isolated(directory: Path, toolchain: Toolchain) -> dict[str, str]:
         },
         "HOME": str(directory / "home"),
         "PATH": os.pathsep.join(map(str, path)),
-        **official,
+        **choice.variables(),
         "MOORINGS_SANDBOX_DIR": str(directory),
         "MOORINGS_CACHE_DIR": str(toolchain.cache),
         "AWS_ACCESS_KEY_ID": "sandbox",
@@ -95,7 +91,7 @@ def for_commands(directory: Path, toolchain: Toolchain, port: int, oci_port: int
         "VCR_MODE": "REPLAY_ONLY",
         "VCR_PATH": str(directory / "home"),
         "PULUMI_HOME": str(directory / "home" / ".pulumi"),
-        "PULUMI_BACKEND_URL": f"file://{directory / 'backend'}",
+        "PULUMI_BACKEND_URL": (directory / "backend").as_uri(),
         "PULUMI_CONFIG_PASSPHRASE": "sandbox",
         "PULUMI_PYTHON_CMD": sys.executable,
         "PULUMI_SKIP_UPDATE_CHECK": "true",

@@ -16,6 +16,7 @@ import psutil
 from filelock import FileLock
 
 from moorings_sandbox import api_log, environment
+from moorings_sandbox.cli_choice import CliChoice
 from moorings_sandbox.errors import SandboxError
 from moorings_sandbox.toolchain import Toolchain
 
@@ -119,7 +120,7 @@ class Sandbox:
             launcher.write_text(f"#!/bin/sh\nexec {adapter}\n")
             launcher.chmod(0o755)
         link = self.directory / "home" / ".pulumi" / "plugins"
-        if (plugins := environment.official_plugins()) and not link.exists():
+        if (plugins := CliChoice.for_user().official_plugins) and not link.exists():
             link.parent.mkdir(exist_ok=True)
             link.symlink_to(plugins)
         mirror = json.dumps(str(self.toolchain.providers))
