@@ -1,6 +1,7 @@
 """Started by the engine as `pulumi-resource-PACKAGE`."""
 
 import os
+import signal
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,8 @@ from moorings_sandbox.toolchain import Toolchain
 def main(package: str) -> None:
     if not os.environ.get("AWS_ENDPOINT_URL", "").startswith("http://127.0.0.1:"):
         sys.exit("This provider works only inside `moorings sandbox run`.")
+    # The engine ends a plugin with SIGINT. Python's own handling would wait for calls under way.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     engine = os.getppid()
     toolchain = Toolchain.for_user()
     plugin = TerraformPlugin(toolchain.provider(package))
@@ -28,7 +31,6 @@ def main(package: str) -> None:
     print(port, flush=True)
     while os.getppid() == engine:
         time.sleep(0.2)
-    plugin.kill()
     os._exit(0)  # Calls still under way have nobody left to answer.
 
 

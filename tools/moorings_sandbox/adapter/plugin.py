@@ -26,6 +26,13 @@ _HANDSHAKE = {
 # Terraform filters the provider's logs; left on, writing them takes much of its time.
 _QUIET = dict.fromkeys(("TF_LOG_SDK", "TF_LOG_PROVIDER_AWS", "TF_LOG_PROVIDER_OCI"), "off")
 _ERROR = 1
+# Only this process holds the shell's input open, so the input ends however this process does,
+# SIGKILL included. The shell has by then become the provider, under the same process id.
+_TETHERED = """
+exec 3<&0
+(trap '' HUP INT TERM; read -r _ <&3; kill -KILL $$) >/dev/null 2>&1 &
+exec "$0" </dev/null 3<&-
+"""
 
 
 class TerraformPlugin:
@@ -36,10 +43,6 @@ class TerraformPlugin:
         self._process: subprocess.Popen[str] | None = None
         self._connecting = threading.Lock()
         self._methods: dict[str, Any] = {}
-
-    def kill(self) -> None:
-        if self._process:
-            self._process.kill()
 
     def ask(self, method: str, **fields: Any) -> Any:
         """Call a method, and leave its diagnostics for the caller to read."""
@@ -59,8 +62,9 @@ class TerraformPlugin:
 
     def _connect(self) -> dict[str, Any]:
         self._process = subprocess.Popen(
-            [self._executable],
+            ["/bin/sh", "-c", _TETHERED, self._executable],
             env={**os.environ, **_HANDSHAKE, **_QUIET},
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
