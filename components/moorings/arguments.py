@@ -1,15 +1,16 @@
 """The types that components' arguments are made of, and how to read them early."""
 
 from collections.abc import Awaitable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import Field, dataclass, field, fields
+from inspect import isawaitable
 from ipaddress import IPv4Network
 from typing import Annotated, Any, ClassVar, TypeVar, get_args
 
 import pulumi
 from pulumi.runtime.sync_await import _sync_await
 
-from moorings.errors import Refusal
-from moorings.properties import camel_case, name_part
+from moorings.errors import refuse_any
+from moorings.properties import PropertyPath, camel_case, format_path, name_part
 
 T = TypeVar("T")
 
@@ -33,6 +34,48 @@ class Arguments:
         "extra": "forbid",
     }
 
+    def __post_init__(self) -> None:
+        secrets: list[PropertyPath] = []
+        for each in fields(self):  # type: ignore[arg-type]
+            if not takes_a_secret(each):
+                value = _resolved(getattr(self, each.name), (each.name,), secrets)
+                object.__setattr__(self, each.name, value)
+        refuse_any(
+            type(self).__name__,
+            (secret_problem(path, "pass it through Output.unsecret") for path in secrets),
+        )
+
+
+SECRET = {"secret": True}
+"""The metadata of an argument that is kept secret all the way to the cloud."""
+
+
+def takes_a_secret(argument: Field[Any]) -> bool:
+    return bool(argument.metadata.get("secret"))
+
+
+def secret_problem(path: PropertyPath, if_harmless: str) -> str:
+    """Providers copy an input into ids and other outputs, so encrypting it would not be enough."""
+    return (
+        f"{format_path(path)} is a secret, and would end up in clear in user data or the state. "
+        "Keep it in a secret store for the host to read, as gitlab.gitlabRbSecrets does. "
+        f"If it need not be secret, {if_harmless}."
+    )
+
+
+def _resolved(value: Any, path: PropertyPath, secrets: list[PropertyPath]) -> Any:
+    """The value with an Output for each awaitable, which could be awaited only once."""
+    if isinstance(value, pulumi.Output) or isawaitable(value):
+        output = pulumi.Output.from_input(value).apply(pulumi.Output.from_input)
+        if _sync_await(output.is_secret()):
+            secrets.append(path)
+        return output
+    if isinstance(value, Mapping):
+        return {key: _resolved(each, (*path, key), secrets) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_resolved(each, (*path, at), secrets) for at, each in enumerate(value))
+    return value
+
 
 @dataclass(frozen=True, kw_only=True)
 class Tagged(Arguments):
@@ -40,14 +83,9 @@ class Tagged(Arguments):
     """Put on every child that takes tags. Default: none. A change replaces nothing."""
 
 
-def settled(value: Input[T], what: str) -> T | None:
-    """Wait for an argument that a decision depends on. None if this preview cannot know it.
-
-    Such an argument ends up in boot data, a name or a message, so a secret is refused.
-    """
+def settled(value: Input[T]) -> T | None:
+    """Wait for an argument that a decision depends on. None if this preview cannot know it."""
     output = pulumi.Output.from_input(value)
-    if _sync_await(output.is_secret()):
-        raise Refusal(f"{what} is a secret, and would be stored in clear. Pass a plain value.")
     known: T | None = _sync_await(output.future()) if _sync_await(output.is_known()) else None
     return known
 

@@ -19,7 +19,7 @@ def owner_of(name: str) -> str:
 
 def former_names(opts: pulumi.ResourceOptions | None) -> list[str]:
     """The names that a component's aliases give it."""
-    aliases = (settled(each, "an alias") for each in (opts and opts.aliases) or [])
+    aliases = (settled(each) for each in (opts and opts.aliases) or [])
     names = (each.name if isinstance(each, pulumi.Alias) else each for each in aliases)
     return [each.rpartition("::")[2] for each in names if isinstance(each, str)]
 

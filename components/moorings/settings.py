@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar, get_args, get_type_hints
 
 import pulumi
+from pulumi.runtime.config import CONFIG, get_config_env
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from moorings.arguments import Tagged
+from moorings import stack_file
+from moorings.arguments import Tagged, secret_problem, takes_a_secret
 from moorings.errors import Refusal, refuse_any
 from moorings.properties import camel_case, format_path, parse_path
 
@@ -25,7 +27,7 @@ class StackSettings:
         self._prefix = f"{pulumi.get_project()}:"
         self._texts = {
             key.removeprefix(self._prefix): text
-            for key, text in pulumi.runtime.get_config_env().items()
+            for key, text in (CONFIG.get() or get_config_env()).items()
             if key.startswith(self._prefix)
         }
         allowed = list(keys)
@@ -35,9 +37,6 @@ class StackSettings:
 
     def __contains__(self, key: str) -> bool:
         return key in self._texts
-
-    def holds_secret(self, key: str) -> bool:
-        return pulumi.runtime.is_config_secret(self._prefix + key)
 
     def raw(self, key: str) -> dict[str, Any]:
         try:
@@ -52,6 +51,7 @@ class StackSettings:
         return value
 
     def read(self, key: str, kind: type[T], defaults: Mapping[str, Any] | None = None) -> T:
+        refuse_any(_where(), self._secrecy_problems(key, kind))
         return self.parse(key, kind, {**(defaults or {}), **self.raw(key)})
 
     def parse(self, path: str, kind: type[T], value: Any) -> T:
@@ -60,8 +60,27 @@ class StackSettings:
     def read_tagged(self, key: str, kind: type[A], defaults: Mapping[str, Any] | None = None) -> A:
         """Arguments whose own tags are laid over the stack's."""
         args = self.read(key, kind, defaults)
+        refuse_any(_where(), self._secrecy_problems("tags", Tagged))
         common = self.parse("", Tagged, {"tags": self.raw("tags")})
         return dataclasses.replace(args, tags={**common.tags, **args.tags})
+
+    def _secrecy_problems(self, key: str, kind: Any) -> Iterator[str]:
+        """In an object that holds a secret, only what the file shows in clear is not one."""
+        wanted = {
+            (camel_case(each.name),) for each in dataclasses.fields(kind) if takes_a_secret(each)
+        }
+        holds_secret = pulumi.runtime.is_config_secret(self._prefix + key)
+        in_clear = stack_file.stored_in_clear(key) if holds_secret else None
+        for path in stack_file.leaves(self.raw(key)):
+            is_secret = in_clear is not None and path not in in_clear
+            if is_secret and path not in wanted:
+                yield secret_problem((key, *path), "set it in the stack's file, without --secret")
+            elif path in wanted and not is_secret:
+                name = format_path((key, *path))
+                yield (
+                    f"{name} is in the settings in clear. Reset it if the file was shared, and "
+                    f"store it with `pulumi config set --path --secret {name}`."
+                )
 
 
 def parse(key: str, kind: type[T], value: Any, where: str) -> T:

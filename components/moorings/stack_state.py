@@ -1,18 +1,14 @@
 """Reads the running stack's stored state, which the engine does not show to programs."""
 
 import json
-import shlex
-import subprocess
 from collections.abc import Sequence
 from typing import Any
 
 import pulumi
-from pulumi.runtime.mocks import MockMonitor
-from pulumi.runtime.settings import get_monitor
 
-from moorings.errors import Refusal
 from moorings.lookups import look_up
 from moorings.properties import value_at
+from moorings.running_cli import is_mocked, running_cli
 
 StoredResource = dict[str, Any]
 
@@ -28,15 +24,7 @@ def children_of(component_type: str, names: Sequence[str]) -> list[StoredResourc
 
 
 def _resources() -> list[StoredResource]:
-    if isinstance(get_monitor(), MockMonitor):
+    if is_mocked():
         return []  # A unit test has no stack.
-    command = ["pulumi", "stack", "export", "--stack", qualified_stack(), "--non-interactive"]
-    try:
-        exported = subprocess.run(command, capture_output=True, check=True, text=True).stdout
-    except (OSError, subprocess.CalledProcessError) as error:
-        raise Refusal(
-            "This update is safe only after a look at the stack's state, and "
-            f"`{shlex.join(command)}` failed: {getattr(error, 'stderr', error)}\n"
-            "Make that command work where the program runs."
-        ) from error
+    exported = running_cli().run("stack", "export", "--stack", qualified_stack())
     return value_at(json.loads(exported), ("deployment", "resources")) or []

@@ -4,7 +4,7 @@ import sys
 
 from moorings_cli.exits import COULD_NOT_RUN, CouldNotRun
 
-_FROM_THE_EXTRA = ("boto3", "platformdirs", "psutil", "ruamel", "typer")
+_FROM_THE_EXTRA = ("boto3", "platformdirs", "ruamel", "typer")
 
 
 def main() -> None:

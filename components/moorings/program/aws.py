@@ -20,6 +20,7 @@ from moorings.aws import (
 )
 from moorings.errors import Refusal
 from moorings.lookups import look_up
+from moorings.program.credentials import refuse_stored_credentials
 from moorings.settings import StackSettings
 
 
@@ -38,6 +39,7 @@ class AwsSystems:
                 "This stack does not pin its AWS account, so the wrong credentials would deploy "
                 "it. Run `pulumi config set --path 'aws:allowedAccountIds[0]' ACCOUNT_ID`."
             )
+        refuse_stored_credentials("aws")
         self._network, cidr, self._zones = _read_network(settings)
         self._gitlab = _read_gitlab(settings, cidr) if "gitlab" in settings else None
         self._runners = _read_runners(settings, self._gitlab) if "runners" in settings else None
@@ -150,21 +152,11 @@ def _check_balancer_subnets(vpc: ExistingVpc, gitlab: GitLabSettings) -> None:
 
 
 def _read_gitlab(settings: StackSettings, cidr: str) -> GitLabSettings:
-    if settings.holds_secret("gitlab"):
-        raise Refusal(
-            "A gitlab setting is a secret, and would reach user data in clear. Put it in "
-            "an SSM parameter, and name that in gitlab.gitlabRbSecrets."
-        )
     # An adopted server's boot settings are all written out, so that a change to one shows.
     defaults = {} if "adopted" in settings.raw("gitlab") else {"trustedProxies": [cidr]}
     return settings.read_tagged("gitlab", GitLabSettings, defaults)
 
 
 def _read_runners(settings: StackSettings, gitlab: GitLabSettings | None) -> RunnerSettings:
-    if "token" in settings.raw("runners") and not settings.holds_secret("runners"):
-        raise Refusal(
-            "runners.token is in the settings in clear. Reset it in GitLab if the file was shared, "
-            "and store it with `pulumi config set --path --secret runners.token`."
-        )
     defaults = {"gitlabUrl": gitlab.url} if gitlab else {}
     return settings.read_tagged("runners", RunnerSettings, defaults)

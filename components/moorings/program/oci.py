@@ -21,6 +21,7 @@ from moorings.oci import (
 from moorings.oci.hosts.args import BastionSettings, OperatorSettings
 from moorings.oci.network.rules import Role
 from moorings.oci.tenancy import InCompartment
+from moorings.program.credentials import refuse_stored_credentials
 from moorings.settings import StackSettings
 
 Part = TypeVar("Part", bound=InCompartment)
@@ -38,10 +39,7 @@ class OkeSettings(InCompartment):
 
 class OciSystems:
     def __init__(self, settings: StackSettings) -> None:
-        if settings.holds_secret("oke"):
-            raise Refusal(
-                "An oke setting is a secret, and would be stored in clear. Use OCI Vault."
-            )
+        refuse_stored_credentials("oci")
         oke = settings.read_tagged("oke", OkeSettings)
 
         def read(key: str, kind: type[Part], **defaults: Any) -> Part:

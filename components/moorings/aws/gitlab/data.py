@@ -66,7 +66,7 @@ def _foreign_volume(name: str, volume_id: str, survey: Survey, settings: GitLabS
 
 
 def _known(name: str, value: Input[str], what: str) -> str:
-    known = settled(value, what)
+    known = settled(value)
     if known is None:
         raise Refusal(f"{name}: {what} must be known at preview. Create it in an earlier update.")
     return known

@@ -45,9 +45,9 @@ def make_plan(settings: GitLabSettings, survey: Survey) -> Plan:
     volumes = survey.own_volumes()
     data = choose_data(settings, survey, volumes)
 
-    ami = settled(settings.ami, "the image")
-    gitlab_rb = settled(settings.gitlab_rb, "a gitlab.rb setting")
-    secrets = settled(settings.gitlab_rb_secrets, "the name of a gitlab.rb secret's parameter")
+    ami = settled(settings.ami)
+    gitlab_rb = settled(settings.gitlab_rb)
+    secrets = settled(settings.gitlab_rb_secrets)
     boot = BootSettings(
         release=settings.release,
         region=look_up(aws.get_region, opts=opts).region,
@@ -76,7 +76,7 @@ def make_plan(settings: GitLabSettings, survey: Survey) -> Plan:
 
     problems = [*user_data_problems(user_data, _SHORTEN), *_certificate_problems(settings, opts)]
     if data.found:
-        key = settled(settings.kms_key_arn, "the key's ARN")
+        key = settled(settings.kms_key_arn)
         problems += guards.volume_problems(settings, key, data.found, data.source is not None)
         problems += guards.upgrade_problems(settings.release, data.found)
     launches = not settings.old_host and not (same_host and data.found and data.found.attached)
@@ -104,7 +104,7 @@ def check_placement(
     settings: GitLabSettings, plan: Plan, subnet: Input[str], survey: Survey
 ) -> None:
     name, opts = survey.name, survey.opts
-    subnet_id = settled(subnet, "the subnet's id")
+    subnet_id = settled(subnet)
     in_use = survey.interface_subnets()
     if subnet_id in in_use:
         return
@@ -147,7 +147,7 @@ def _certificate_problems(
 ) -> Iterator[str]:
     if settings.certificate_arn is not None:
         return
-    zone_id = settled(settings.validation_zone_id or settings.hosted_zone_id, "the zone's id")
+    zone_id = settled(settings.validation_zone_id or settings.hosted_zone_id)
     if zone_id and look_up(aws.route53.get_zone, zone_id=zone_id, opts=opts).private_zone:
         yield (
             f"{zone_id} is a private zone, where ACM cannot validate a certificate. Name a public "

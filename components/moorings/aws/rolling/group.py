@@ -128,9 +128,9 @@ class RollingGroup(pulumi.ComponentResource):
 
 def _checked_root_device(name: str, args: RollingGroupArgs, opts: pulumi.InvokeOptions) -> str:
     refuse_any(name, args.problems())
-    user_data = settled(args.user_data or "", "the user data")
+    user_data = settled(args.user_data or "")
     refuse_any(name, user_data_problems(user_data or "", "Have the host fetch its large files."))
-    ami = settled(args.ami, "the image")
+    ami = settled(args.ami)
     image = find_image(ami, opts) if ami else None
     if ami:
         refuse_any(name, launch_problems(ami, args.instance_types, opts))

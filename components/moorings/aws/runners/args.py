@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from moorings.adoption import Adoptable
-from moorings.arguments import Input
+from moorings.arguments import SECRET, Input
 from moorings.aws.rolling.args import Spot
 from moorings.aws.runners.manager_boot import DEFAULT_PLUGIN_VERSION
 from moorings.aws.runners.options import DockerOptions, IdlePolicy
@@ -37,7 +37,7 @@ class RunnerSettings(Adoptable):
     """The fleeting plugin's, exact. Default: 1.1.0. A change rolls the manager."""
     gitlab_url: Input[str]
     """A change rolls the manager."""
-    token: Input[str] | None = field(default=None, repr=False)
+    token: Input[str] | None = field(default=None, repr=False, metadata=SECRET)
     """The runner's glrt- token, kept in SSM. Default: none. A change rolls the manager."""
     token_parameter: Input[str] | None = None
     """Instead, the name of an SSM parameter that holds it and is only read. Default: none. A

@@ -101,7 +101,7 @@ class RunnerFleet(pulumi.ComponentResource):
         if settings.token is not None and name.lower().startswith(("aws", "ssm")):
             raise Refusal(f"{name}: SSM reserves names that start with aws or ssm. Rename it.")
         settings.require_unchanged(name, NEED_A_NEW_HOST)
-        url = settled(settings.gitlab_url, "GitLab's URL") or "https://gitlab.example.com"
+        url = settled(settings.gitlab_url) or "https://gitlab.example.com"
         region = look_up(aws.get_region, opts=opts).region
         known = {**_SOME_NAMES, "gitlab_url": url, "token_version": 100}
         problems = [
@@ -113,7 +113,7 @@ class RunnerFleet(pulumi.ComponentResource):
             (settings.ami, [settings.manager_instance_type]),
             (settings.worker_ami or settings.ami, settings.worker_instance_types),
         ):
-            if ami := settled(image, "the image"):
+            if ami := settled(image):
                 problems += launch_problems(ami, types, opts)
         if settings.cutover:
             problems += operating_system_problems(settings, settings.ami, opts)

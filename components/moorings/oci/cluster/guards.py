@@ -58,7 +58,7 @@ def check(owner: Owner, settings: OkeClusterSettings, opts: pulumi.InvokeOptions
 
 def refuse_a_move(owner: Owner, settings: OkeClusterSettings) -> None:
     """For when the compartment holds no cluster of ours: only the state knows of one elsewhere."""
-    wanted = settled(settings.compartment_id, "the compartment's id")
+    wanted = settled(settings.compartment_id)
     for child in owner.stored() if wanted else ():
         home = value_at(child, ("outputs", "compartmentId"))
         if child["type"] == lifecycle.OKE_CLUSTER and isinstance(home, str) and home != wanted:
@@ -72,7 +72,7 @@ def _node_changes(pool: NodePool, live: Any) -> list[str]:
     source, shape = live.node_source_details[0], live.node_shape_configs[0]
     same = {
         "version": pool.version == live.kubernetes_version,
-        "image": settled(pool.image_id, "the image") == source.image_id,
+        "image": settled(pool.image_id) == source.image_id,
         "cloud-init": node_metadata(pool).get("user_data")
         == (live.node_metadata or {}).get("user_data"),
         "shape": (pool.shape, pool.ocpus, pool.memory_gb)
@@ -86,7 +86,7 @@ def _node_changes(pool: NodePool, live: Any) -> list[str]:
 def _running(
     owner: Owner, settings: OkeClusterSettings, opts: pulumi.InvokeOptions | None
 ) -> Running:
-    compartment = settled(settings.compartment_id, "the compartment's id")
+    compartment = settled(settings.compartment_id)
     if compartment is None:
         return Running(None, {})
     listed = look_up(oci.containerengine.get_clusters, compartment_id=compartment, opts=opts)
@@ -162,7 +162,7 @@ def _cluster_problems(settings: OkeClusterSettings, running: Running) -> Iterato
 
 
 def _image_problems(key: str, pool: NodePool, opts: pulumi.InvokeOptions | None) -> Iterator[str]:
-    image_id = settled(pool.image_id, "the image")
+    image_id = settled(pool.image_id)
     if image_id is None:
         return
     title = look_up(oci.core.get_image, image_id=image_id, opts=opts).display_name or ""

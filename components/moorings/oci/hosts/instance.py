@@ -68,7 +68,7 @@ def declare_instance(
 
 def _metadata(scope: Scope, args: HostSettings) -> pulumi.Input[Mapping[str, str]]:
     old = args.adopted.host
-    compartment = settled(args.compartment_id, "the compartment's id")
+    compartment = settled(args.compartment_id)
     if old is None or compartment is None:
         return boot.metadata(args)
     found = look_up(oci.core.get_instances, compartment_id=compartment, opts=scope.lookup).instances

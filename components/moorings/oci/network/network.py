@@ -108,7 +108,7 @@ class OkeNetwork(pulumi.ComponentResource):
 def _layout_problems(
     owner: Owner, args: OkeNetworkArgs, opts: pulumi.InvokeOptions | None
 ) -> Iterator[str]:
-    compartment = settled(args.compartment_id, "the compartment's id")
+    compartment = settled(args.compartment_id)
     if compartment is None:
         return
     vcns = look_up(oci.core.get_vcns, compartment_id=compartment, opts=opts).virtual_networks
