@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from google.protobuf.json_format import MessageToDict
 
-from moorings_cli.check.plan import Plan
+from moorings_cli.check.digest import read_plan
 from moorings_cli.check.rules import replace_on_changes_is_explicit
 from support import analyzer, every_component
 from support.mocks import declared_by
@@ -74,7 +74,7 @@ def failures(declared):
         }
         for each in declared.values()
     ]
-    yield from replace_on_changes_is_explicit(Plan(steps))
+    yield from replace_on_changes_is_explicit(read_plan({"steps": steps}, (3, 281)))
 
 
 def missing(declared):

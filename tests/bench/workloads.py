@@ -10,7 +10,6 @@ import subprocess
 import sys
 import time
 from contextlib import redirect_stdout
-from pathlib import Path
 
 import grpc
 from pulumi.runtime.proto.analyzer_pb2_grpc import AnalyzerStub
@@ -58,7 +57,7 @@ def judging(size):
         assert len(found) == 6 * (size // 5)
         verdict = plans.verdict(*steps)
         assert len(verdict.findings) == size // 5
-        reports.as_json(verdict, list(reports.locate(verdict, Path())))
+        reports.as_json(verdict)
 
     return work
 

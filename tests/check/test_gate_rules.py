@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 
 from moorings import lifecycle as kinds
 from moorings.properties import UNKNOWN
 from moorings_cli.check.pack_config import PackConfig
 from moorings_cli.check.preview import read_preview
+from moorings_cli.check.source import Source
 from moorings_cli.check.verdict import judge
 from moorings_cli.exits import CouldNotRun
 from support.plans import step, verdict
@@ -176,5 +179,5 @@ def test_allow_accepts_one_step_and_cannot_be_left_behind():
     ],
 )
 def test_a_preview_that_failed_or_cannot_be_read_is_no_pass(code, output):
-    result = judge(read_preview(code, output, "", []), (3, 125), PackConfig())
+    result = judge(read_preview(code, output, "", [], (3, 125)), Source(Path()), PackConfig())
     assert (result.exit_code, [each.rule for each in result.findings]) == (2, ["preview-failed"])

@@ -6,24 +6,12 @@ import re
 import pytest
 import yaml
 
+from support.gate import check
 from support.oci import Oci
 from support.project import ROOT, SANDBOX_SETTINGS
 from support.samples import IMAGE
 
-pytestmark = pytest.mark.engine
-
-
-def check(project, *options):
-    """The exit code, and the report with its findings as {"rule name": level}."""
-    result = project.moorings("check", "--format", "json", *options, check=False)
-    assert result.stdout, result.stderr
-    report = json.loads(result.stdout)
-    report["levels"] = {
-        f"{each['rule']} {each['urn'].rpartition('::')[2]}": each["level"]
-        for each in report["findings"]
-        if each["rule"] != "replace-on-changes-is-explicit"  # Only newer CLIs find this.
-    }
-    return result.returncode, report
+pytestmark = [pytest.mark.engine, pytest.mark.both_clis]
 
 
 def test_incident_1_the_upgrade_that_never_happened(program):
@@ -70,6 +58,39 @@ def test_incident_1_the_upgrade_that_never_happened(program):
             "plan.json",
         )
     assert "RunInstances" in [call.action for call in calls]
+
+
+INCIDENT_1_IN_YAML = f"""\
+name: moorings
+runtime: yaml
+resources:
+  server:
+    name: gitlab
+    type: aws:ec2:Instance
+    properties:
+      ami: {IMAGE}
+      instanceType: t3.micro
+      userData: docker run gitlab/gitlab-ce:14.7.4
+"""
+
+
+@pytest.mark.current
+def test_incident_1_in_yaml_is_found_at_its_line_and_the_advice_passes(program):
+    project = program("")
+    file = project.directory / "Pulumi.yaml"
+    file.write_text(INCIDENT_1_IN_YAML)
+    project.up()
+    upgraded = INCIDENT_1_IN_YAML.replace("14.7.4", "14.7.5")
+    file.write_text(upgraded)
+    code, report = check(project)
+    assert (code, len(report["findings"])) == (1, 3)
+    assert {(each["path"], each["line"]) for each in report["findings"]} == {("Pulumi.yaml", 4)}
+
+    flag, option = "userDataReplaceOnChange: true", 'replaceOnChanges: ["userData"]'
+    assert all(f"`{each}`" in " ".join(report["messages"].values()) for each in (flag, option))
+    file.write_text(f"{upgraded}      {flag}\n    options:\n      {option}\n")
+    code, report = check(project)
+    assert (code, report["causes"]) == (0, {"gitlab": "its userData changes"})
 
 
 def test_incident_3_the_template_that_never_rolled_out(program):
@@ -138,7 +159,7 @@ def test_incident_4_the_load_balancer_that_rebuilt_the_operator(program):
         "security-list-rules-are-ignored lockdown",
         "replacement-is-intended operator",
     ]
-    assert "comes from nat (NatGateway), which will be created" in report["findings"][2]["message"]
+    assert report["causes"]["operator"].endswith("from nat (NatGateway), which will be created")
 
     fixed = '["ingressSecurityRules", "egressSecurityRules"]'
     project.write_program(oke(fixed, held_back))

@@ -2,7 +2,6 @@ import json
 import subprocess
 import sys
 from importlib.resources import files
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -40,8 +39,13 @@ CODE_QUALITY = {
 def report(form, name="data", line=7):
     old = {"sourcePosition": f"project:///my%20infra.py#{line}"}
     crash = [{"severity": "error", "message": "<{%fg 1%}>error: <{%reset%}>it broke"}]
-    result = verdict(step("delete", lifecycle.EBS_VOLUME, name, old), code=255, diagnostics=crash)
-    return reports.FORMATS[form](result, list(reports.locate(result, Path("stacks"))))
+    result = verdict(
+        step("delete", lifecycle.EBS_VOLUME, name, old),
+        code=255,
+        diagnostics=crash,
+        folder="examples/oke",
+    )
+    return reports.FORMATS[form](result)
 
 
 def test_sarif_is_valid():
@@ -50,7 +54,7 @@ def test_sarif_is_valid():
     jsonschema.validate(sarif, schema)
     [run] = sarif["runs"]
     assert run["results"][0]["locations"][0]["physicalLocation"] == {
-        "artifactLocation": {"uri": "stacks/my%20infra.py"},
+        "artifactLocation": {"uri": "examples/oke/my%20infra.py"},
         "region": {"startLine": 7},
     }
     assert run["invocations"][0]["executionSuccessful"] is False

@@ -34,9 +34,8 @@ def replaces_host(resource: Resource) -> Iterator[str]:
     if has_user_data and not resource.get("userDataReplaceOnChange"):
         yield (
             "A change to this user data would restart the host and never run, since cloud-init "
-            "runs once per instance. Set user_data_replace_on_change=True "
-            "(userDataReplaceOnChange). No policy can see replace_on_changes, so the flag is "
-            "needed beside it."
+            "runs once per instance. Set `userDataReplaceOnChange: true`. No policy can see "
+            "`replaceOnChanges`, so the flag is needed beside it."
         )
 
 
@@ -75,7 +74,7 @@ def is_stable(resource: Resource) -> Iterator[str]:
     layers = list(_layers(resource))
     churn = "so every run would replace or roll the host"
     if any(each.startswith(payloads.GZIP_MAGIC) and any(each[4:8]) for each in layers):
-        yield f"The gzip header holds a timestamp, {churn}. Use plain text, or GzipFile(mtime=0)."
+        yield f"The gzip header holds a timestamp, {churn}. Use plain text, or set its time to 0."
     if any(_RANDOM_BOUNDARY.search(each) for each in layers):
         yield f"The MIME boundary looks random, {churn}. Give the message a fixed boundary."
 

@@ -14,7 +14,7 @@ VOLUME_ATTACHMENTS = (
 def is_protected(resource: Resource) -> Iterator[str]:
     if not lifecycle.of(resource.type).holds_data or resource.protect:
         return
-    danger = "One edit or rename would delete this, with its data. Set the option protect=True"
+    danger = "One edit or rename would delete this, with its data. Set the option `protect: true`"
     if resource.type not in lifecycle.VOLUMES:
         yield f"{danger}."
     elif not resource.may_be_tagged(lifecycle.SCRATCH_TAG):

@@ -31,8 +31,8 @@ def rolls(resource: Resource) -> Iterator[str]:
         return
     if not chooses_not_to_roll(resource.inputs):
         yield (
-            "A new launch template would reach only future hosts. Set instance_refresh "
-            f"(instanceRefresh), or tag the group {lifecycle.ROLLOUT_TAG}=none if that is meant."
+            "A new launch template would reach only future hosts. Set `instanceRefresh`, "
+            f"or tag the group {lifecycle.ROLLOUT_TAG}=none if that is meant."
         )
 
 
@@ -43,7 +43,7 @@ def version_is_numbered(resource: Resource) -> Iterator[str]:
         if reference.get("version") in (None, "", "$Latest", "$Default"):
             yield (
                 f"{path}.version is not a number, so the group would never differ and its refresh "
-                "would never start. Pass the template's latest_version (latestVersion)."
+                "would never start. Pass the template's `latestVersion`."
             )
 
 
@@ -61,7 +61,7 @@ def scaled_capacity_is_ignored(stack: Stack) -> Iterator[tuple[Resource, str]]:
                     group,
                     "A scaling policy or schedule drives this group, and the next update would "
                     f"undo its work. Remove the desired capacity, or set "
-                    f'ignore_changes=["{path}"].',
+                    f'`ignoreChanges: ["{path}"]`.',
                 )
 
 

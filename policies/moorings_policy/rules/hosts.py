@@ -14,11 +14,11 @@ _FIXED_IN_VNIC = ("privateIp", "hostnameLabel")
 
 _DELETE_FIRST = (
     "Replacing this host would fail halfway: Pulumi creates the new one first, while the old one "
-    "still holds the {}. Set the option delete_before_replace=True."
+    "still holds the {}. Set the option `deleteBeforeReplace: true`."
 )
 _IDS_AS_NAMES = (
-    "securityGroups takes names. With ids it never matches what EC2 reports, and every update "
-    "replaces the host. Pass them in vpc_security_group_ids (vpcSecurityGroupIds)."
+    "`securityGroups` takes names. With ids it never matches what EC2 reports, and every update "
+    "replaces the host. Pass them in `vpcSecurityGroupIds`."
 )
 
 

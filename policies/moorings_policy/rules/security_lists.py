@@ -19,7 +19,7 @@ def rules_are_ignored(stack: Stack) -> Iterator[tuple[Resource, str]]:
             yield (
                 each,
                 "OKE's cloud controller adds rules to this list, and the next update would erase "
-                f"them. Add {' and '.join(exposed)} to ignore_changes, or tag the list "
+                f"them. Add {' and '.join(exposed)} to `ignoreChanges`, or tag the list "
                 f"{lifecycle.CONTROLLER_TAG}=off if the controller runs in NSG or None mode.",
             )
 
@@ -35,7 +35,7 @@ def is_frozen(resource: Resource) -> Iterator[str]:
     if ignored and loose:
         yield (
             "Any update of this list resends its rules as the state last saw them, and erases "
-            f"those added since. Add {', '.join(loose)} to ignore_changes."
+            f"those added since. Add {', '.join(loose)} to `ignoreChanges`."
         )
     for path in ignored:
         if _declares_rules(resource.get(path)):

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,8 @@ import typer
 from moorings_cli.check import reports
 from moorings_cli.check.pack_config import PackConfig
 from moorings_cli.check.preview import run_preview
-from moorings_cli.check.verdict import Verdict, judge
+from moorings_cli.check.source import Source
+from moorings_cli.check.verdict import judge
 from moorings_cli.engine import CwdOption, Engine, StackOption
 from moorings_cli.exits import FINE, CouldNotRun
 
@@ -44,14 +44,14 @@ def check(
     config = PackConfig.read(policy_pack_config) if policy_pack_config else PackConfig()
     passed = False
     try:
-        verdict = _run_gate(Engine(cwd, stack), config, allow or [], save_plan)
+        preview = run_preview(Engine(cwd, stack), config, save_plan)
+        verdict = judge(preview, Source(cwd), config, allow or [])
         passed = verdict.exit_code == FINE
     finally:
         if save_plan and not passed:
             save_plan.unlink(missing_ok=True)
-    found = list(reports.locate(verdict, cwd))
     for file, name in wanted.items():
-        report = reports.FORMATS[name](verdict, found)
+        report = reports.FORMATS[name](verdict)
         if file is None:
             print(report)
         else:
@@ -60,14 +60,6 @@ def check(
         command = ["pulumi", "up", "--refresh", "--plan", str(save_plan.resolve())]
         print(f"To apply it: PULUMI_EXPERIMENTAL=true {shlex.join(command)}", file=sys.stderr)
     raise typer.Exit(verdict.exit_code)
-
-
-def _run_gate(
-    engine: Engine, config: PackConfig, allowed: list[str], save_plan: Path | None
-) -> Verdict:
-    with ThreadPoolExecutor() as pool:
-        cli = pool.submit(engine.version)
-        return judge(run_preview(engine, config, save_plan), cli.result(), config, allowed)
 
 
 def _wanted_reports(formats: list[str]) -> dict[Path | None, str]:

@@ -1,33 +1,37 @@
-"""A preview's steps, merged into one change for each resource."""
+"""What an update will do: one change for each resource, the same whichever CLI planned it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from moorings.properties import PropertyPath, overlap, parse_path, value_at
 from moorings_cli.engine import name_of
 
 State = Mapping[str, Any]
+Operation = Literal["same", "create", "update", "replace", "delete", "import"]
 
-_OPERATIONS = ("replace", "import", "create", "update", "delete")
-_AS_OPERATION = {
-    "create-replacement": "replace",
-    "delete-replaced": "replace",
-    "import-replacement": "replace",
-}
+SECRET = "[secret]"
+"""What a plan shows in place of one."""
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Change:
     urn: str
-    steps: set[str] = field(default_factory=set)
-    stored: State = field(default_factory=dict)
+    operation: Operation
+    stored: State
     """The state before the refresh."""
-    old: State = field(default_factory=dict)
-    new: State = field(default_factory=dict)
-    changed: set[PropertyPath] = field(default_factory=set)
-    replacing: set[PropertyPath] = field(default_factory=set)
+    old: State
+    new: State
+    changed: frozenset[PropertyPath]
+    """The inputs that differ."""
+    replacing: frozenset[PropertyPath]
+    """Those of them that force a replacement. The engine has other reasons too: see `causes`."""
+    moves_provider: bool
+    """It gets another provider, or its provider gets another region or the like."""
+    resumed: bool
+    """An earlier update deleted it, to replace it."""
+    import_fault: Literal["differs", "replaces"] | None
 
     @property
     def name(self) -> str:
@@ -35,18 +39,11 @@ class Change:
 
     @property
     def type(self) -> str:
-        return self.urn.split("::")[2].rpartition("$")[2]
+        return type_of(self.urn)
 
     @property
     def label(self) -> str:
         return f"{self.name} ({self.type.rpartition(':')[2]})"
-
-    @property
-    def operation(self) -> str:
-        found = {_AS_OPERATION.get(step, step) for step in self.steps}
-        if found == {"replace"} and not self.new:
-            return "delete"  # Deleted in a cascade, and no longer in the program.
-        return next((each for each in _OPERATIONS if each in found), "same")
 
     @property
     def inputs(self) -> State:
@@ -59,31 +56,14 @@ class Change:
     def touches(self, paths: Iterable[str]) -> bool:
         return any(overlap(parse_path(path), changed) for path in paths for changed in self.changed)
 
-    def add(self, step: Mapping[str, Any]) -> None:
-        if step["op"] == "refresh":
-            self.stored = step.get("oldState") or {}
-            return
-        self.steps.add(step["op"])
-        self.old = step.get("oldState") or self.old
-        self.new = step.get("newState") or self.new
-        detailed = {
-            _path(path): diff["kind"] for path, diff in (step.get("detailedDiff") or {}).items()
-        }
-        self.changed |= _deepest(detailed, step.get("diffReasons") or [])
-        replacing = [path for path, kind in detailed.items() if kind.endswith("replace")]
-        self.replacing |= _deepest(replacing, step.get("replaceReasons") or [])
 
-
+@dataclass
 class Plan:
-    def __init__(
-        self, steps: Sequence[Mapping[str, Any]], warnings: Mapping[str, str] | None = None
-    ) -> None:
-        changes: dict[str, Change] = {}
-        for step in steps:
-            changes.setdefault(step["urn"], Change(step["urn"])).add(step)
-        self.by_urn = {urn: changes[urn] for urn in sorted(changes)}
-        self.warnings = warnings or {}
-        """What the engine said about each URN."""
+    by_urn: Mapping[str, Change]
+    hidden_options: Mapping[str, str] = field(default_factory=dict)
+    """Options that this CLI leaves out of a plan, each with the version that shows it."""
+
+    def __post_init__(self) -> None:
         self._by_type: dict[str, list[Change]] = defaultdict(list)
         for change in self.by_urn.values():
             self._by_type[change.type].append(change)
@@ -91,21 +71,13 @@ class Plan:
     def of_type(self, *types: str) -> list[Change]:
         return [change for each in types for change in self._by_type.get(each, [])]
 
-    def sources(self, change: Change, key: str | int) -> list[Change]:
-        """The resources that an input comes from."""
-        urns = (change.new.get("propertyDependencies") or {}).get(key) or []
+    def named(self, urns: Sequence[str]) -> list[Change]:
         return [self.by_urn[urn] for urn in sorted(urns) if urn in self.by_urn]
 
-
-def _path(text: str) -> PropertyPath:
-    try:
-        return parse_path(text)
-    except ValueError:
-        return (text,)
+    def sources(self, change: Change, key: str | int) -> list[Change]:
+        """The resources that an input comes from."""
+        return self.named((change.new.get("propertyDependencies") or {}).get(key) or [])
 
 
-def _deepest(detailed: Iterable[PropertyPath], keys: Iterable[str]) -> set[PropertyPath]:
-    """A step may give only top-level keys, only detailed paths, or some of each."""
-    paths = set(detailed)
-    explained = {path[0] for path in paths}
-    return paths | {path for path in map(_path, keys) if path[0] not in explained}
+def type_of(urn: str) -> str:
+    return urn.split("::")[2].rpartition("$")[2]

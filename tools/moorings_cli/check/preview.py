@@ -3,12 +3,13 @@
 import json
 import re
 import tempfile
-from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from moorings_cli.check.digest import read_plan
 from moorings_cli.check.pack_config import PackConfig
 from moorings_cli.check.plan import Plan
 from moorings_cli.engine import Engine
@@ -16,6 +17,16 @@ from moorings_cli.pack_folder import pack_folder
 
 _COLOUR = re.compile(r"<\{%.*?%\}>")
 _CONSEQUENCES = ("preview failed", "an unhandled error occurred: program exited with non-zero exit")
+_NOTICE = re.compile(r"^warning: .*\n?", re.MULTILINE)
+_AFTER_A_ROTATION = (
+    "The refresh uses the provider settings that the last update stored. If those credentials "
+    "have been replaced, store the new ones, which touches no cloud resource:\n"
+    "pulumi up --refresh=false --target '**pulumi:providers:**'"
+)
+_SECRET_TRIGGER = (
+    "Pulumi crashed while it printed the plan, as it does when a replacement trigger is a secret. "
+    "Use a trigger that is not secret, such as a version number, and deploy that first."
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,8 @@ class Preview:
 
 
 def run_preview(engine: Engine, config: PackConfig, save_plan: Path | None) -> Preview:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
+        cli = pool.submit(engine.version)
         # Written afresh, since the engine reads only UTF-8 with no byte-order mark.
         clean_config = Path(folder, "config.json")
         clean_config.write_text(json.dumps(config.content))
@@ -42,38 +54,46 @@ def run_preview(engine: Engine, config: PackConfig, save_plan: Path | None) -> P
                 **({"PULUMI_EXPERIMENTAL": "true"} if save_plan else {}),
             },
         )
-    return read_preview(result.returncode, result.stdout, result.stderr, events)
+    return read_preview(result.returncode, result.stdout, result.stderr, events, cli.result())
 
 
-def read_preview(code: int, stdout: str, stderr: str, events: Sequence[dict[str, Any]]) -> Preview:
+def read_preview(
+    code: int, stdout: str, stderr: str, events: Sequence[dict[str, Any]], cli: tuple[int, ...]
+) -> Preview:
     policy_events = [each["policyEvent"] for each in events if "policyEvent" in each]
+    stderr = _NOTICE.sub("", plain(stderr)).removeprefix("error: ")
     try:
         digest = json.loads(stdout)
-        warnings: dict[str, str] = defaultdict(str)
-        errors = []
-        for each in digest.get("diagnostics") or []:
-            message = plain(each["message"]).removeprefix("error: ")
-            if each["severity"] == "error":
-                errors.append(message)
-            else:
-                warnings[each.get("urn", "")] += message
-        plan = Plan(digest.get("steps") or [], warnings)
+        plan = read_plan(digest, cli)
+        failures = [each for each in digest.get("diagnostics") or [] if each["severity"] == "error"]
+        errors = [plain(each["message"]).removeprefix("error: ") for each in failures]
     except (ValueError, LookupError, TypeError, AttributeError):
-        return Preview(
-            Plan([]), policy_events, [plain(stderr) or "The engine's output cannot be read."]
-        )
+        reason = _SECRET_TRIGGER if "panic: attempt to encrypt value" in stderr else stderr
+        return Preview(Plan({}), policy_events, [reason or "The engine's output cannot be read."])
 
-    causes = [each for each in dict.fromkeys(errors) if not each.lower().startswith(_CONSEQUENCES)]
+    causes = [each for each in dict.fromkeys(errors) if not _is_consequence(each)]
     stopped_by_pack = any(each["enforcementLevel"] == "mandatory" for each in policy_events)
     program_exited = any(each.lower().startswith(_CONSEQUENCES[1]) for each in errors)
     unexplained = code != 0 and (program_exited or not stopped_by_pack)
     if not causes and (unexplained or not plan.by_urn):
-        return Preview(
-            plan, policy_events, [plain(stderr) or "; ".join(errors) or "It has no steps."]
-        )
-    deliberate = program_exited or any("protect" in each for each in causes)
+        causes, deliberate = [stderr or "; ".join(errors) or "It has no steps."], False
+    else:
+        deliberate = program_exited or any("protect" in each for each in causes)
+    if causes and _provider_failed_in_refresh(plan, failures, stderr):
+        return Preview(plan, policy_events, [f"{causes[0]}\n{_AFTER_A_ROTATION}", *causes[1:]])
     crashed = any("Traceback" in each or each.startswith("The lookup ") for each in causes)
     return Preview(plan, policy_events, causes, refused=deliberate and not crashed)
+
+
+def _is_consequence(error: str) -> bool:
+    return error.lower() == _CONSEQUENCES[0] or error.lower().startswith(_CONSEQUENCES[1])
+
+
+def _provider_failed_in_refresh(plan: Plan, failures: list[dict[str, Any]], stderr: str) -> bool:
+    blamed = plan.named([each.get("urn", "") for each in failures])
+    program_ran = any(each.new for each in plan.by_urn.values())
+    by_provider = any(each.stored.get("custom") for each in blamed)
+    return not program_ran and (by_provider or "could not load provider" in stderr)
 
 
 def plain(message: str) -> str:

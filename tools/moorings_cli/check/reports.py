@@ -1,20 +1,16 @@
 """A verdict in each format. Names and messages are users' text, and stay text."""
 
 import json
-import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
-from hashlib import sha256
+from dataclasses import asdict
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote
 
 from moorings_cli.check.rules import GATE_RULES
 from moorings_cli.check.verdict import PREVIEW_FAILED, Finding, Verdict
-from moorings_cli.engine import name_of
 from moorings_cli.exits import FINDINGS, FINE
 from moorings_policy.rules import RULES
 
@@ -22,73 +18,30 @@ _SARIF_LEVELS = {"mandatory": "error", "advisory": "warning"}
 _GITLAB_SEVERITIES = {"mandatory": "blocker", "advisory": "minor"}
 
 
-@dataclass(frozen=True)
-class Located:
-    finding: Finding
-    fingerprint: str
-    path: str
-    """From the folder that the command runs in, which in CI is the repository's root."""
-    line: int
-
-    @property
-    def title(self) -> str:
-        return name_of(self.finding.urn) or "the stack"
-
-
-def locate(verdict: Verdict, project: Path) -> Iterator[Located]:
-    seen: Counter[tuple[str, str]] = Counter()
-    for finding in verdict.findings:
-        # Neither the wording nor the line is in it, so an edit elsewhere makes no new finding.
-        seen[finding.rule, finding.urn] += 1
-        identity = f"{finding.rule} {finding.urn} {seen[finding.rule, finding.urn]}"
-        position = urlsplit(verdict.positions.get(finding.urn, "project:///Pulumi.yaml#1"))
-        file = unquote(position.path)
-        path = project / file.lstrip("/") if position.scheme == "project" else Path(file)
-        line = int(position.fragment.partition(",")[0] or 1)
-        relative = Path(os.path.relpath(path)).as_posix()
-        yield Located(finding, sha256(identity.encode()).hexdigest(), relative, max(line, 1))
-
-
-def as_text(verdict: Verdict, found: list[Located]) -> str:
+def as_text(verdict: Verdict) -> str:
     lines = list(_plan_in_words(verdict))
-    for each in found:
-        finding = each.finding
-        lines += ["", f"{finding.level}: {finding.rule}: {each.title} ({each.path}:{each.line})"]
-        lines += [f"  {line}" for line in finding.message.splitlines()]
+    for each in verdict.findings:
+        lines += ["", f"{each.level}: {each.rule}: {each.title} ({each.path}:{each.line})"]
+        lines += [f"  {line}" for line in each.message.splitlines()]
     lines += ["", *verdict.not_checked, _conclusion(verdict)]
     return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", line) for line in lines)
 
 
-def as_markdown(verdict: Verdict, found: list[Located]) -> str:
+def as_markdown(verdict: Verdict) -> str:
     lines = [f"## Moorings check\n\n**{_conclusion(verdict)}**\n"]
     lines += [f"- {_escaped(line)}" for line in (*_plan_in_words(verdict), *verdict.not_checked)]
-    if found:
+    if verdict.findings:
         lines += ["", "| Level | Rule | Resource | Where | Finding |", "|---|---|---|---|---|"]
-    for each in found:
-        finding = each.finding
-        cells = (
-            finding.level,
-            finding.rule,
-            each.title,
-            f"{each.path}:{each.line}",
-            finding.message,
-        )
+    for each in verdict.findings:
+        cells = (each.level, each.rule, each.title, f"{each.path}:{each.line}", each.message)
         lines.append(f"| {' | '.join(map(_escaped, cells))} |")
     return "\n".join(lines)
 
 
-def as_json(verdict: Verdict, found: list[Located]) -> str:
+def as_json(verdict: Verdict) -> str:
     report = {
         "passed": verdict.exit_code == FINE,
-        "findings": [
-            {
-                **asdict(each.finding),
-                "fingerprint": each.fingerprint,
-                "path": each.path,
-                "line": each.line,
-            }
-            for each in found
-        ],
+        "findings": [asdict(each) for each in verdict.findings],
         "steps": [
             {"urn": each.urn, "operation": each.operation, "cause": each.cause}
             for each in verdict.steps
@@ -98,7 +51,7 @@ def as_json(verdict: Verdict, found: list[Located]) -> str:
     return json.dumps(report, indent=2)
 
 
-def as_sarif(verdict: Verdict, found: list[Located]) -> str:
+def as_sarif(verdict: Verdict) -> str:
     summaries = {rule.id: rule.summary for rule in RULES} | {
         rule.id: rule.summary for rule in GATE_RULES
     }
@@ -113,41 +66,40 @@ def as_sarif(verdict: Verdict, found: list[Located]) -> str:
     run = {
         "tool": {"driver": {"name": "Moorings", "version": version("moorings"), "rules": rules}},
         "invocations": [invocation],
-        "results": [_sarif_result(each) for each in found],
+        "results": [_sarif_result(each) for each in verdict.findings],
     }
     return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2)
 
 
-def _sarif_result(each: Located) -> dict[str, Any]:
-    finding = each.finding
+def _sarif_result(each: Finding) -> dict[str, Any]:
     place = {"artifactLocation": {"uri": quote(each.path)}, "region": {"startLine": each.line}}
     # In SARIF, brackets make a link.
-    text = re.sub(r"[\\\[\]]", r"\\\g<0>", f"{each.title}: {finding.message}")
+    text = re.sub(r"[\\\[\]]", r"\\\g<0>", f"{each.title}: {each.message}")
     return {
-        "ruleId": finding.rule,
-        "level": _SARIF_LEVELS.get(finding.level, "note"),
+        "ruleId": each.rule,
+        "level": _SARIF_LEVELS.get(each.level, "note"),
         "message": {"text": text},
         "locations": [{"physicalLocation": place}],
         "partialFingerprints": {"moorings/v1": each.fingerprint},
-        "suppressions": [] if finding.level in _SARIF_LEVELS else [{"kind": "external"}],
+        "suppressions": [] if each.level in _SARIF_LEVELS else [{"kind": "external"}],
     }
 
 
-def as_code_quality(verdict: Verdict, found: list[Located]) -> str:
+def as_code_quality(verdict: Verdict) -> str:
     entries = [
         {
-            "description": f"{each.title}: {each.finding.message}",
-            "check_name": each.finding.rule,
+            "description": f"{each.title}: {each.message}",
+            "check_name": each.rule,
             "fingerprint": each.fingerprint,
-            "severity": _GITLAB_SEVERITIES.get(each.finding.level, "info"),
+            "severity": _GITLAB_SEVERITIES.get(each.level, "info"),
             "location": {"path": each.path, "lines": {"begin": each.line}},
         }
-        for each in found
+        for each in verdict.findings
     ]
     return json.dumps(entries, indent=2)
 
 
-FORMATS: dict[str, Callable[[Verdict, list[Located]], str]] = {
+FORMATS: dict[str, Callable[[Verdict], str]] = {
     "text": as_text,
     "json": as_json,
     "markdown": as_markdown,

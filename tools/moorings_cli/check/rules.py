@@ -6,7 +6,7 @@ from typing import Any
 
 from moorings import lifecycle
 from moorings.properties import camel_case, covers, format_path, parse_path, value_at
-from moorings_cli.check.causes import explain, is_direct
+from moorings_cli.check.causes import cause_of, explain, is_direct
 from moorings_cli.check.plan import Change, Plan
 from moorings_policy.model import tag_of
 from moorings_policy.rules.groups import chooses_not_to_roll, template_references
@@ -32,7 +32,8 @@ class GateRule:
     check: Callable[[Plan], Findings]
     waived_with: tuple[str, ...] = ()
     """Rules of the pack whose waivers say that this is intended."""
-    needs_cli: tuple[int, int] = (3, 0)
+    reads_option: str = ""
+    """An option that some CLIs leave out of a plan."""
 
 
 def change_takes_effect(plan: Plan) -> Findings:
@@ -94,17 +95,14 @@ def replacement_is_intended(plan: Plan) -> Findings:
                 "give it an alias. If it is declared inside an apply, move it out.",
             )
         elif host.operation == "replace":
-            if not any(is_direct(plan, host, path) for path in host.replacing or host.changed):
-                yield (
-                    host,
-                    f"Nobody edited this, yet it will be replaced, because {explain(plan, host)}. "
-                    "Give that input a value that does not follow the other change.",
-                )
+            if fix := cause_of(plan, host).fix:
+                why = explain(plan, host)
+                yield host, f"Nobody edited this, yet it will be replaced, because {why}. {fix}"
         elif host.operation == "update" and host.touches(lifecycle.of(host.type).image):
             yield (
                 host,
                 "This update will swap the boot volume, and lose what is on it. Pin the old image, "
-                "or put the image in replace_on_changes so that the plan says what it does.",
+                "or put the image in `replaceOnChanges` so that the plan says what it does.",
             )
 
 
@@ -131,19 +129,25 @@ def data_is_not_destroyed(plan: Plan) -> Findings:
 
 
 def destroy_hook_does_not_fire(plan: Plan) -> Findings:
-    for command in plan.of_type(*lifecycle.COMMANDS):
-        has_hook = value_at(command.old, ("inputs", "delete")) and not command.old.get(
-            "retainOnDelete"
-        )
-        if has_hook and command.operation in ("replace", "delete"):
-            why = (
-                explain(plan, command) if command.operation == "replace" else "it is being removed"
-            )
-            yield (
-                command,
-                f"The stored delete script will run, because {why}. To avoid that, first deploy "
-                "the command with retain_on_delete.",
-            )
+    for change in plan.by_urn.values():
+        if change.operation not in ("replace", "delete"):
+            continue
+        for hook, way_out in _delete_hooks(change):
+            why = "it is being removed"
+            if change.operation == "replace":
+                why = f"it will be replaced, because {explain(plan, change)}"
+            yield change, f"{hook} will run, since {why}. To avoid that, first deploy {way_out}."
+
+
+def _delete_hooks(change: Change) -> Iterator[tuple[str, str]]:
+    """The stored ones run, whatever the program says now."""
+    has_script = change.type in lifecycle.COMMANDS and value_at(change.old, ("inputs", "delete"))
+    if has_script and not change.old.get("retainOnDelete"):
+        yield "The stored delete script", "the command with `retainOnDelete: true`"
+    # These run even for a resource that is retained.
+    hooks = change.old.get("resourceHooks") or {}
+    for name in dict.fromkeys([*hooks.get("BeforeDelete", []), *hooks.get("AfterDelete", [])]):
+        yield f"The delete hook {name}", "the resource without the hook"
 
 
 def foreign_rules_survive(plan: Plan) -> Findings:
@@ -159,7 +163,7 @@ def foreign_rules_survive(plan: Plan) -> Findings:
             yield (
                 change,
                 f"This will erase {lost} rule{'s' * (lost > 1)} that something else added. "
-                "Ignore both rule sets, and set retain_on_delete on a default list.",
+                "Ignore both rule sets, and set `retainOnDelete: true` on a default list.",
             )
 
 
@@ -194,16 +198,12 @@ def _essence(rule: Any) -> tuple[Any, ...]:
 
 def import_matches(plan: Plan) -> Findings:
     for change in plan.by_urn.values():
-        if "import-replacement" in change.steps:
+        if change.import_fault == "replaces":
             yield (
                 change,
                 "Importing this will delete what the stack holds now. Remove the import option.",
             )
-        elif "import" in change.steps and (
-            change.changed
-            or "update" in change.steps
-            or "do not match" in plan.warnings.get(change.urn, "")
-        ):
+        elif change.import_fault == "differs":
             inputs = " and ".join(sorted(map(format_path, change.changed))) or "some inputs"
             yield (
                 change,
@@ -220,7 +220,7 @@ def replace_on_changes_is_explicit(plan: Plan) -> Findings:
                 yield (
                     host,
                     "Only the provider's habits make a change to this user data replace the host. "
-                    f'Set the option replace_on_changes=["{path}"].',
+                    f'Set the option `replaceOnChanges: ["{path}"]`.',
                 )
 
 
@@ -242,7 +242,10 @@ GATE_RULES = [
         data_is_not_destroyed,
     ),
     GateRule(
-        "destroy-hook-does-not-fire", "No command's delete script runs.", destroy_hook_does_not_fire
+        "destroy-hook-does-not-fire",
+        "No delete hook or delete script runs.",
+        destroy_hook_does_not_fire,
+        ("no-destroy-hook-on-replace",),
     ),
     GateRule(
         "foreign-rules-survive",
@@ -252,9 +255,9 @@ GATE_RULES = [
     GateRule("import-matches", "An import changes nothing.", import_matches),
     GateRule(
         "replace-on-changes-is-explicit",
-        "A host with user data names it in replace_on_changes.",
+        "A host with user data names it in replaceOnChanges.",
         replace_on_changes_is_explicit,
         ("user-data-replaces-host",),
-        needs_cli=(3, 163),
+        reads_option="replaceOnChanges",
     ),
 ]

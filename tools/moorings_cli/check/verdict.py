@@ -1,13 +1,17 @@
 """Brings the pack's findings and the gate's together, with waivers and allowances."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import Any, Literal
 
 from moorings_cli.check.causes import explain
 from moorings_cli.check.pack_config import PackConfig
+from moorings_cli.check.plan import Plan
 from moorings_cli.check.preview import Preview, plain
 from moorings_cli.check.rules import GATE_RULES, GateRule
+from moorings_cli.check.source import Source
 from moorings_cli.engine import name_of
 from moorings_cli.exits import COULD_NOT_RUN, FINDINGS, FINE, CouldNotRun
 from moorings_policy import waivers
@@ -23,6 +27,13 @@ class Finding:
     rule: str
     level: Level
     message: str
+    path: str = ""
+    line: int = 1
+    fingerprint: str = ""
+
+    @property
+    def title(self) -> str:
+        return name_of(self.urn) or "the stack"
 
 
 @dataclass(frozen=True)
@@ -39,20 +50,19 @@ class Verdict:
     findings: Sequence[Finding]
     steps: Sequence[Step]
     not_checked: Sequence[str]
-    positions: dict[str, str]
-    """Where the engine says that each resource is declared."""
     exit_code: int
 
 
 def judge(
-    preview: Preview, cli: tuple[int, ...], config: PackConfig, allowed: Sequence[str] = ()
+    preview: Preview, source: Source, config: PackConfig, allowed: Sequence[str] = ()
 ) -> Verdict:
     plan = preview.plan
-    rules = [rule for rule in GATE_RULES if cli >= rule.needs_cli]
+    rules = [rule for rule in GATE_RULES if rule.reads_option not in plan.hidden_options]
     from_gate = [each for rule in rules for each in _gate_findings(rule, preview, config)]
     if not preview.errors:
         from_gate = _allowing(from_gate, allowed)
-    findings = sorted({*map(_pack_finding, preview.policy_events), *from_gate})
+    judged = sorted({*map(_pack_finding, preview.policy_events), *from_gate})
+    findings = [replace(each, message=_spelled(each.message, source)) for each in judged]
     findings += [Finding("", PREVIEW_FAILED, "mandatory", error) for error in preview.errors]
 
     exit_code = FINDINGS if any(each.level == "mandatory" for each in findings) else FINE
@@ -60,29 +70,40 @@ def judge(
         exit_code = COULD_NOT_RUN
     changes = [each for each in plan.by_urn.values() if each.operation != "same"]
     return Verdict(
-        findings=findings,
+        findings=list(_located(findings, plan, source)),
         steps=[
             Step(
                 each.urn,
                 each.label,
                 each.operation,
-                explain(plan, each) if each.operation in ("replace", "update") else "",
+                source.spelled(explain(plan, each))
+                if each.operation in ("replace", "update")
+                else "",
             )
             for each in changes
         ],
         not_checked=[
-            f"{rule.id}: not checked, since it needs Pulumi {'.'.join(map(str, rule.needs_cli))}."
+            f"{rule.id}: not checked, since it needs Pulumi {version}."
             for rule in GATE_RULES
-            if rule not in rules
+            if (version := plan.hidden_options.get(rule.reads_option))
         ],
-        positions={
-            each.urn: position
-            for each in findings
-            if (change := plan.by_urn.get(each.urn))
-            and (position := (change.new or change.old).get("sourcePosition"))
-        },
         exit_code=exit_code,
     )
+
+
+def _spelled(message: str, source: Source) -> str:
+    ours, waived, users_reason = message.partition(" Waived")
+    return source.spelled(ours) + waived + users_reason
+
+
+def _located(findings: Sequence[Finding], plan: Plan, source: Source) -> Iterator[Finding]:
+    seen: Counter[tuple[str, str]] = Counter()
+    for each in findings:
+        # Neither the wording nor the line is in it, so an edit elsewhere makes no new finding.
+        seen[each.rule, each.urn] += 1
+        identity = f"{each.rule} {each.urn} {seen[each.rule, each.urn]}"
+        path, line = source.position(plan, each.urn)
+        yield replace(each, path=path, line=line, fingerprint=sha256(identity.encode()).hexdigest())
 
 
 def _pack_finding(event: dict[str, Any]) -> Finding:

@@ -9,6 +9,7 @@ import typer
 from moorings_cli.check import reports
 from moorings_cli.check.pack_config import PackConfig
 from moorings_cli.check.preview import run_preview
+from moorings_cli.check.source import Source
 from moorings_cli.check.verdict import judge
 from moorings_cli.engine import Engine
 from moorings_cli.exits import FINDINGS, FINE, CouldNotRun
@@ -69,11 +70,11 @@ def carry_out(
 def _prove(engine: Engine, config: PackConfig) -> int:
     _say("Checking what the first update would do...")
     preview = run_preview(engine, config, None)
-    verdict = judge(preview, engine.version(), config)
+    verdict = judge(preview, Source(engine.cwd), config)
     disruptions = list(proof.disruptions(preview.plan))
     _say(*proof.remaining(preview.plan), *disruptions)
     if verdict.findings:
-        _say(reports.as_text(verdict, list(reports.locate(verdict, engine.cwd))))
+        _say(reports.as_text(verdict))
     return verdict.exit_code or (FINDINGS if disruptions else FINE)
 
 

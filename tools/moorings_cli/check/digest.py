@@ -1,0 +1,161 @@
+"""Reads `pulumi preview --json` into a plan.
+
+Every difference between CLIs, and every habit of the Terraform bridge, ends here.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+from moorings import lifecycle
+from moorings.properties import PropertyPath, covers, is_unknown, overlap, parse_path, value_at
+from moorings_cli.check.plan import Change, Operation, Plan, State, type_of
+
+Step = Mapping[str, Any]
+Paths = set[PropertyPath]
+
+_SHOWN_SINCE = {"replaceOnChanges": (3, 163)}
+_OPERATIONS: tuple[Operation, ...] = ("replace", "import", "create", "update", "delete")
+_PARTS_OF_A_REPLACEMENT = ("create-replacement", "delete-replaced", "import-replacement")
+# What the engine lists among the inputs when it replaces for a reason of its own.
+_ENGINE_REASONS = {("id",), ("provider",), ("replaceWith",), ("deletedWith",)}
+# What the bridge blames when the provider's own logic replaces, and names no input.
+_PROVIDER_REASON = ("__meta",)
+_TAGS = ("tags", "tagsAll", "freeformTags", "definedTags")
+
+
+def read_plan(digest: Mapping[str, Any], cli: tuple[int, ...]) -> Plan:
+    steps: dict[str, list[Step]] = defaultdict(list)
+    for step in digest.get("steps") or []:
+        steps[step["urn"]].append(step)
+    # Before CLI 3.174, only a warning tells that an import differs from the live resource.
+    mismatched = {
+        each.get("urn")
+        for each in digest.get("diagnostics") or []
+        if "do not match" in each["message"]
+    }
+    return Plan(
+        {urn: _merged(urn, steps[urn], urn in mismatched) for urn in sorted(steps)},
+        {
+            option: ".".join(map(str, since))
+            for option, since in _SHOWN_SINCE.items()
+            if cli < since
+        },
+    )
+
+
+def _merged(urn: str, steps: Sequence[Step], mismatched: bool) -> Change:
+    planned = [each for each in steps if each["op"] != "refresh"]
+    stored = _state((each for each in steps if each["op"] == "refresh"), "oldState")
+    old, new = _state(planned, "oldState"), _state(planned, "newState")
+    names = {each["op"] for each in planned}
+    operation = _operation(names, new)
+    changed = {path for each in planned for path in _paths(each, "diffReasons", "")}
+    replacing = {path for each in planned for path in _paths(each, "replaceReasons", "replace")}
+    moves_provider = ("provider",) in replacing
+    before, after = ((each.get("inputs") or {}) for each in (stored or old, new))
+
+    unnamed = _PROVIDER_REASON in replacing
+    changed = _true_inputs(changed | replacing, before, after)
+    replacing = _true_inputs(replacing, before, after)
+    if operation == "replace":
+        # Boot data replaces its host, and a plan names it only if nothing else does.
+        boot_data = [parse_path(each) for each in lifecycle.of(type_of(urn)).boot_data]
+        if not changed:  # The engine has its own reason, and asked the provider nothing.
+            differing = {
+                each for each in boot_data if value_at(before, each) != value_at(after, each)
+            }
+            changed = _true_inputs(differing, before, after)
+        replacing |= {path for path in changed if any(overlap(path, each) for each in boot_data)}
+        if unnamed and not replacing:
+            replacing = _suspects(changed, after)
+    return Change(
+        urn=urn,
+        operation=operation,
+        stored=stored,
+        old=old,
+        new=new,
+        changed=frozenset(changed),
+        replacing=frozenset(replacing),
+        moves_provider=moves_provider,
+        # A preview sets the flag too, on what it would delete first.
+        resumed=bool(old.get("pendingReplacement")) and "delete-replaced" not in names,
+        import_fault=_import_fault(names, bool(changed) or mismatched),
+    )
+
+
+def _operation(names: set[str], new: State) -> Operation:
+    found = {"replace" if name in _PARTS_OF_A_REPLACEMENT else name for name in names}
+    if found == {"replace"} and not new:
+        return "delete"  # Deleted in a cascade, and no longer in the program.
+    return next((each for each in _OPERATIONS if each in found), "same")
+
+
+def _import_fault(names: set[str], differs: bool) -> Literal["differs", "replaces"] | None:
+    if "import-replacement" in names:
+        return "replaces"
+    return "differs" if "import" in names and (differs or "update" in names) else None
+
+
+def _state(steps: Iterable[Step], key: str) -> State:
+    state: State = [{}, *filter(None, (each.get(key) for each in steps))][-1]
+    return state and {**state, "inputs": _without_defaults_list(state.get("inputs") or {})}
+
+
+def _without_defaults_list(value: Any) -> Any:
+    """The bridge puts one in checked inputs and none in refreshed ones, so they never match."""
+    if isinstance(value, dict):
+        return {key: _without_defaults_list(value[key]) for key in value if key != "__defaults"}
+    return list(map(_without_defaults_list, value)) if isinstance(value, list) else value
+
+
+def _paths(step: Step, keys: str, kind: str) -> Paths:
+    """A step may give only top-level keys, only detailed paths, or some of each."""
+    diffs = (step.get("detailedDiff") or {}).items()
+    detailed = {_path(text) for text, diff in diffs if diff["kind"].endswith(kind)}
+    explained = {path[0] for path in detailed}
+    return detailed | {
+        path for path in map(_path, step.get(keys) or []) if path[0] not in explained
+    }
+
+
+def _path(text: str) -> PropertyPath:
+    try:
+        return parse_path(text)
+    except ValueError:
+        return (text,)
+
+
+def _true_inputs(paths: Paths, before: State, after: State) -> Paths:
+    """The inputs that the program changes, out of the paths that the provider reports."""
+    found: Paths = set()
+    for path in paths - {_PROVIDER_REASON}:
+        if path in _ENGINE_REASONS and path[0] not in after:
+            continue
+        # Given one unknown value in a map, the bridge reports every key as deleted.
+        unknown = set(_unknown_paths(after.get(str(path[0])), path[:1]))
+        if above := {each for each in unknown if covers(each, path)}:
+            found |= above
+        elif unknown and value_at(before, path) == value_at(after, path):
+            found |= unknown
+        else:
+            found.add(path)
+    # The AWS plugin derives tagsAll from tags.
+    derived = {("tagsAll", *path[1:]) for path in found if path[0] == "tags"}
+    return found - derived
+
+
+def _unknown_paths(value: Any, path: PropertyPath) -> Iterator[PropertyPath]:
+    if isinstance(value, dict | list):
+        for step, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _unknown_paths(each, (*path, step))
+    elif is_unknown(value):
+        yield path
+
+
+def _suspects(changed: Paths, after: State) -> Paths:
+    """Any changed input may be why. An edit beside an unknown value must not vouch for it."""
+    suspects = {path for path in changed if path[0] not in _TAGS} or changed
+    return {
+        path for path in suspects if any(_unknown_paths(value_at(after, path), path))
+    } or suspects
