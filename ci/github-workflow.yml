@@ -38,7 +38,7 @@ jobs:
           python-version: "3.11"
       - uses: pulumi/actions@v6
         with:
-          pulumi-version: 3.125.0
+          pulumi-version: 3.281.0
       - uses: aws-actions/configure-aws-credentials@v4
         with:
           role-to-assume: ${{ vars.AWS_ROLE_ARN }}

@@ -3,7 +3,7 @@
 stages: [check, dev, prod]
 
 variables:
-  PULUMI_VERSION: 3.125.0
+  PULUMI_VERSION: 3.281.0
 
 .moorings:
   image: python:3.11

@@ -5,6 +5,7 @@ child process, with a workspace and perhaps a backend of its own.
 """
 
 import os
+import re
 import shlex
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -31,6 +32,9 @@ class RunningCli:
     def option(self, name: str) -> str | None:
         words = (word for argument in self.arguments for word in argument.split("=", 1))
         return next((value for key, value in pairwise(words) if key == name), None)
+
+    def version(self) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"[0-9]+", self.run("version"))[:3]))
 
     def run(self, *arguments: str) -> str:
         """Run another command of the same CLI, in the same place."""

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from importlib.resources import files
@@ -102,3 +103,10 @@ def test_the_pipeline_is_valid(file, schema):
 def test_the_workflow_passes_actionlint():
     checked = actionlint(ROOT / "ci/github-workflow.yml")
     assert checked.returncode == 0, checked.stdout + checked.stderr
+
+
+@pytest.mark.parametrize("file", ["gitlab-ci.yml", "github-workflow.yml"])
+def test_the_pipeline_pins_the_cli_that_the_tests_run_on(file):
+    built = (ROOT / "tools/current-pulumi/go.mod").read_text()
+    [pinned] = re.findall(r"(?i)pulumi.version: (\S+)", (ROOT / "ci" / file).read_text())
+    assert f"github.com/pulumi/pulumi/pkg/v3 v{pinned} " in built

@@ -36,20 +36,25 @@ def test_a_restore_goes_into_a_second_volume_and_keeps_the_first(gitlab):
     assert gitlab.planned() == {}
 
 
+@pytest.mark.both_clis
 @pytest.mark.parametrize(
     ("failing", "then_version"),
-    [("RunInstances", "18.11.11"), ("RunInstances", "18.11.7"), ("CreateSnapshot", "18.11.11")],
+    [
+        ("RunInstances", "18.11.11"),
+        ("RunInstances", "18.11.7"),
+        ("CreateSnapshot", "18.11.11"),
+        ("CreateSnapshot", "18.11.7"),
+    ],
 )
-def test_a_retry_after_a_failure_is_refused_until_the_printed_command_is_run(
-    gitlab, failing, then_version
-):
+def test_a_failed_upgrade_can_be_finished_or_taken_back(gitlab, failing, then_version):
     volume = gitlab.outputs()["gitlab"]["volumeId"]
     gitlab.set({"gitlab.version": "18.11.11"})
     gitlab.moorings("sandbox", "fail", failing)
     assert "SandboxFault" in gitlab.up(check=False).output
 
     gitlab.set({"gitlab.version": then_version})
-    gitlab.recover(gitlab.refusal())
+    if gitlab.pulumi("version").stdout.startswith("v3.125."):
+        gitlab.recover(gitlab.refusal())  # There a plain retry would corrupt the state.
     gitlab.up()
 
     after = gitlab.outputs()["gitlab"]

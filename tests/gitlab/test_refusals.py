@@ -18,6 +18,7 @@ OTHERS = {
     "another range": ({"network.cidr": "10.9.0.0/16"}, "would rebuild its subnets"),
     "mistyped key": ({"gitlab.verison": "18.11.11"}, "The nearest one is gitlab.version"),
     "wrong account": ({"aws:allowedAccountIds": ["111111111111"]}, "account ID not allowed"),
+    "stored key": ({"aws:secretKey": "a", "aws:accessKey": "b"}, "set AWS_SECRET_ACCESS_KEY"),
     "no account": ({"aws:allowedAccountIds": None}, "does not pin its AWS account"),
 }
 

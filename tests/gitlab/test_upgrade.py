@@ -6,7 +6,7 @@ from support import ec2
 from support.project import PACK, actions
 from support.samples import IMAGE
 
-pytestmark = pytest.mark.engine
+pytestmark = [pytest.mark.engine, pytest.mark.both_clis]
 
 HANDOVER = [
     "StopInstances",

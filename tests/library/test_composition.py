@@ -15,7 +15,7 @@ from support import every_component
 
 providers = [
     aws.Provider("aws", region="us-east-1", access_key="own", secret_key="own"),
-    oci.Provider("oci", region="us-phoenix-1", auth="ApiKey"),
+    oci.Provider("oci", region="us-phoenix-1", auth="ApiKey", retry_duration_seconds=7),
 ]
 team = pulumi.ComponentResource("own:index:Team", "team")
 
@@ -54,7 +54,8 @@ def test_two_of_each_coexist_and_providers_parents_transformations_and_aliases_r
     assert all("::own:index:Team$moorings:" in each["urn"] for each in children)
     assert all("marked" in each["additionalSecretOutputs"] for each in children)
     [home, _] = [each for each in project.stored() if each["urn"].endswith("-operator-home")]
-    assert (home["inputs"]["region"], home["inputs"]["auth"]) == ("us-ashburn-1", "ApiKey")
+    settings = ("region", "auth", "retryDurationSeconds")
+    assert [home["inputs"][key] for key in settings] == ["us-ashburn-1", "ApiKey", "7"]
 
     project.write_program(text({"a-": "a-", "renamed-": "b-"}))
     with project.mutations() as calls:

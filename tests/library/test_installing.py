@@ -8,6 +8,7 @@ from importlib.metadata import requires
 from pathlib import Path
 
 import pytest
+import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -54,11 +55,16 @@ def wheel(source):
     return next(source.glob("*.whl")).as_uri()
 
 
-def install(url, venv):
+def borrowing(venv):
     """The tests stay offline, so the new environment borrows this one's dependencies."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     [packages] = venv.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return packages
+
+
+def install(url, venv):
+    packages = borrowing(venv)
     command = [venv / "bin/python", "-m", "pip", "install", "--ignore-installed", *OFFLINE]
     subprocess.run([*command, f"moorings @ {url}"], check=True)
     return packages
@@ -92,3 +98,25 @@ def test_the_first_program_deploys_and_is_checked_by_the_installed_pack(release,
     checked = docs.typed(".venv/bin/moorings sandbox run -- moorings check", folder, check=False)
     assert checked.returncode == 1
     assert "mandatory: data-is-protected: data" in checked.stdout
+
+
+@pytest.mark.engine
+@pytest.mark.both_clis
+def test_the_exported_pack_runs_where_moorings_is_not_installed(program, tmp_path):
+    project = program(
+        "import pulumi_aws as aws\naws.ebs.Volume('data', availability_zone='us-east-1a', size=1)"
+    )
+    pack = tmp_path / "pack"
+    project.moorings("rules", "--export", pack)
+    assert "is in use" in project.moorings("rules", "--export", pack, check=False).stderr
+    required = {Requirement(each).name for each in (pack / "requirements.txt").read_text().split()}
+    assert required == {"pulumi", "pulumi-policy"}
+
+    # As the CLI leaves a published pack that it has installed.
+    borrowing(pack / "venv")
+    manifest = yaml.safe_load((pack / "PulumiPolicy.yaml").read_text())
+    manifest["runtime"]["options"]["virtualenv"] = "venv"
+    (pack / "PulumiPolicy.yaml").write_text(yaml.safe_dump(manifest))
+    (tmp_path / "poetry.lock").touch()
+    assert project.run(pack / "venv/bin/python", "-c", "import moorings", check=False).returncode
+    assert "data-is-protected" in project.refusal("preview", "--policy-pack", pack)

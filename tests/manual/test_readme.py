@@ -28,6 +28,7 @@ def project(tmp_path, cleanup):
     return cleanup(Project(tmp_path))
 
 
+@pytest.mark.both_clis
 def test_make_up_deploys_with_no_finding_and_then_upgrades_gitlab(project):
     [start] = docs.under("README.md", "Moorings", "sh")
     said = docs.typed(start.splitlines()[0], project.directory).stdout
@@ -50,6 +51,7 @@ def test_make_up_deploys_with_no_finding_and_then_upgrades_gitlab(project):
     assert "Target is in the stopped state" in said
 
 
+@pytest.mark.current
 def test_the_gate_catches_incident_1_in_the_words_shown(project):
     [catch, _], [shown] = (docs.under("README.md", INCIDENT, kind) for kind in ("sh", "text"))
     result = docs.typed(catch, project.directory, check=False)

@@ -22,6 +22,7 @@ from moorings.oci import (
 from moorings.oci.cluster.boot import node_metadata
 from moorings.oci.hosts import boot
 from moorings.oci.network.rules import ROLES, required_rules
+from moorings.properties import as_secret
 from support.boot_checks import unpack
 from support.linters import shellcheck
 from support.mocks import declared_by
@@ -94,6 +95,19 @@ def test_the_operator_manages_one_cluster_through_the_home_region():
         declared["Instance op-host"].inputs["metadata"]
         == operator(cluster_id="other")["Instance op-host"].inputs["metadata"]
     )
+
+
+def test_the_home_provider_has_every_setting_of_the_stacks_own_and_keeps_its_secrets():
+    def program():
+        config = {"tokenExchangeClientId": "id", "userOcid": "me", "ignoreDefinedTags": '["a.b"]'}
+        pulumi.runtime.set_all_config(
+            {f"oci:{key}": config[key] for key in config}, ["oci:userOcid"]
+        )
+        OkeOperator("op", OkeOperatorArgs(**OPERATOR))
+
+    inputs = declared_by(program)["oci op-home"].inputs
+    assert (inputs["tokenExchangeClientId"], inputs["ignoreDefinedTags"]) == ("id", '["a.b"]')
+    assert inputs["userOcid"] == as_secret("me")
 
 
 def test_the_operators_script_passes_shellcheck(tmp_path):

@@ -6,7 +6,7 @@ from support import scaling
 from support.oci import Oci
 from support.project import Project
 
-pytestmark = pytest.mark.engine
+pytestmark = [pytest.mark.engine, pytest.mark.both_clis]
 
 TAGGED_KINDS = (
     *("vcns", "subnets", "routeTables", "internetGateways", "natGateways", "serviceGateways"),

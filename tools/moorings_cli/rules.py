@@ -1,5 +1,6 @@
 """`moorings rules`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,12 +8,19 @@ import typer
 
 def rules(
     path: Annotated[bool, typer.Option("--path", help="Print a folder for --policy-pack.")] = False,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Write the pack there, for `pulumi policy publish`."),
+    ] = None,
 ) -> None:
     """List the rules of the pack, and those that `check` adds."""
     from moorings_cli.check.rules import GATE_RULES
-    from moorings_cli.pack_folder import pack_folder
+    from moorings_cli.pack_folder import export_pack, pack_folder
     from moorings_policy.rules import RULES
 
+    if export:
+        export_pack(export)
+        return
     if path:
         print(pack_folder())
         return

@@ -111,7 +111,7 @@ def stray_host_problems(hosts: Sequence[str], stored: Sequence[StoredResource]) 
 
 
 def interrupted_replacement_problems(stored: Sequence[StoredResource], stack: str) -> Iterator[str]:
-    """Retrying would delete these a second time, which corrupts the state on CLI 3.125."""
+    """Retrying would delete these a second time, which corrupts the state before CLI 3.131."""
     pending = [resource for resource in stored if resource.get("pendingReplacement")]
     hosts = [resource for resource in pending if resource["type"] in lifecycle.HOSTS]
     commands = [

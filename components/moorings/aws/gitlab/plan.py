@@ -21,9 +21,11 @@ from moorings.aws.launching import user_data_problems
 from moorings.aws.roles import name_problems
 from moorings.errors import Refusal, refuse_any
 from moorings.lookups import look_up
+from moorings.running_cli import running_cli
 
 # Stands in for an id that does not exist yet, and has the same length.
 _SOME_VOLUME = "vol-" + "0" * 17
+_RETRIES_SAFELY_SINCE = (3, 131)
 _SHORTEN = "Move long gitlab.rb values to SSM parameters, and name those among its secrets."
 
 
@@ -135,7 +137,9 @@ def _snapshots(settings: GitLabSettings, data: Data, survey: Survey, same_host: 
 
 def _check_state(data: Data, survey: Survey) -> None:
     name, stored = survey.name, survey.owner.stored()
-    refuse_any(name, guards.interrupted_replacement_problems(stored, stack_state.qualified_stack()))
+    retry = list(guards.interrupted_replacement_problems(stored, stack_state.qualified_stack()))
+    if retry and running_cli().version() < _RETRIES_SAFELY_SINCE:
+        refuse_any(name, retry)
     own = [data.found] if data.found and data.source else []
     refuse_any(name, guards.forgotten_volume_problems([*own, *data.retired], stored))
     if data.found and not data.found.attached:
