@@ -48,8 +48,9 @@ def test_nothing_outlives_the_adapter(ending, tmp_path):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with psutil.Popen([sys.executable, "-c", ENGINE], env=environment, **pipes) as engine:
         with grpc.insecure_channel(f"127.0.0.1:{int(engine.stdout.readline())}") as channel:
-            request = provider_pb2.CheckRequest(urn="urn:pulumi:s::p::oci:Core/vcn:Vcn::network")
-            provider_pb2_grpc.ResourceProviderStub(channel).Check(request, timeout=120)
+            request = provider_pb2.InvokeRequest(tok="oci:Core/getVcn:getVcn")
+            with pytest.raises(grpc.RpcError, match="vcn_id"):
+                provider_pb2_grpc.ResourceProviderStub(channel).Invoke(request, timeout=120)
         (adapter,) = engine.children()
         started = engine.children(recursive=True)
         assert any(each.name().startswith("terraform") for each in started)

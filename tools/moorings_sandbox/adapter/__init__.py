@@ -1,7 +1,7 @@
-"""A Pulumi provider that forwards to the real Terraform provider, as the official plugins do.
+"""A Pulumi provider that forwards to the real Terraform provider, and answers as Pulumi's bridge.
 
-Nothing here knows any one resource: names and shapes come from the installed SDK and from the
-provider's own schema.
+Names and shapes come from the installed SDK and from the provider's own schema. Only `aws.py`
+knows any one resource.
 """
 
 

@@ -7,11 +7,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
-from pulumi.runtime.proto import provider_pb2_grpc
 
 from moorings_sandbox.adapter.catalogue import Catalogue
 from moorings_sandbox.adapter.plugin import NO_SIZE_LIMITS, TerraformPlugin
-from moorings_sandbox.adapter.servicer import Servicer
+from moorings_sandbox.adapter.servicer import Servicer, register
 from moorings_sandbox.toolchain import Toolchain
 
 
@@ -24,8 +23,7 @@ def main(package: str) -> None:
     toolchain = Toolchain.for_user()
     plugin = TerraformPlugin(toolchain.provider(package))
     server = grpc.server(ThreadPoolExecutor(32), options=NO_SIZE_LIMITS)
-    servicer = Servicer(plugin, Catalogue(package, plugin, toolchain.prefix))
-    provider_pb2_grpc.add_ResourceProviderServicer_to_server(servicer, server)
+    register(Servicer(plugin, Catalogue(package, plugin, toolchain.prefix)), server)
     port = server.add_insecure_port("127.0.0.1:0")
     server.start()
     print(port, flush=True)

@@ -1,61 +1,77 @@
-"""Finds the Terraform type behind a Pulumi token, and remembers it between runs."""
+"""Finds the Terraform type behind a Pulumi token, and remembers what it learns between runs."""
 
 import hashlib
 import importlib
+import inspect
 import keyword
 import pickle
-import re
 import tempfile
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pulumi import _types
 
-from moorings_sandbox.adapter import AdapterError, shapes
+from moorings.properties import camel_case
+from moorings_sandbox.adapter import AdapterError, sdk, shapes
 from moorings_sandbox.adapter.plugin import TerraformPlugin
 
 PROVIDER = "provider"
+
+_SOURCES = ("catalogue.py", "sdk.py", "shapes.py", "traits.py")
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
 class Binding:
     type_name: str
     shape: shapes.Shape
+    constants: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def framework(self) -> bool:
+        """Built on Terraform's plugin framework, for which the bridge has other code.
+
+        The older plugin SDK gives every resource an `id` that can be set.
+        """
+        return not any(each.name == "id" and each.settable for each in self.shape.fields)
 
 
 class Catalogue:
     """Reading the provider's schema and importing the SDK take seconds, hence the cache."""
 
     def __init__(self, package: str, plugin: TerraformPlugin, cache: Path) -> None:
-        self._package = package
+        self.package = package
         self._plugin = plugin
         self.sdk_version = version(f"pulumi_{package}")
-        code = hashlib.sha256(Path(__file__).read_bytes() + Path(shapes.__file__).read_bytes())
+        code = hashlib.sha256(b"".join(Path(__file__).with_name(f).read_bytes() for f in _SOURCES))
         self._folder = cache / "bindings" / f"{package}-{self.sdk_version}-{code.hexdigest()[:8]}"
-        self._bindings: dict[str, Binding] = {}
+        self._known: dict[object, Any] = {}
         self._lock = threading.Lock()
 
     def __getitem__(self, token: str) -> Binding:
-        with self._lock:
-            if token not in self._bindings:
-                self._bindings[token] = self._load(token)
-            return self._bindings[token]
+        return self.remembered(token, lambda: self._bind(token))
 
-    def _load(self, token: str) -> Binding:
-        file = self._folder / re.sub(r"\W", "-", token)
-        if not file.exists():
-            binding = self._bind(token)
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:
-                pickle.dump(binding, draft)
-            Path(draft.name).replace(file)
-        loaded: Binding = pickle.loads(file.read_bytes())
-        return loaded
+    def remembered(self, question: object, find_out: Callable[[], _T]) -> _T:
+        with self._lock:
+            if question not in self._known:
+                file = self._folder / hashlib.sha256(repr(question).encode()).hexdigest()
+                if not file.exists():
+                    self._save(file, find_out())
+                self._known[question] = pickle.loads(file.read_bytes())
+            answer: _T = self._known[question]
+            return answer
+
+    def _save(self, file: Path, answer: object) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:
+            pickle.dump(answer, draft)
+        Path(draft.name).replace(file)
 
     @cached_property
     def _schema(self) -> Any:
@@ -63,42 +79,67 @@ class Catalogue:
 
     def _bind(self, token: str) -> Binding:
         if token == PROVIDER:
-            properties = shapes.properties_of(self._sdk("index").ProviderArgs)
+            properties = shapes.properties_of(self._sdk("index", "ProviderArgs"))
             shape = shapes.of_block(self._schema.provider.block)
             return Binding(PROVIDER, shapes.named(shape, properties))
         _, path, member = token.split(":")
-        module = path.partition("/")[0]
+        module, constants = path.partition("/")[0], {}
         if member.startswith("get"):
-            result = getattr(self._sdk(module), f"G{member[1:]}Result")
-            schemas, properties = self._schema.data_source_schemas, shapes.properties_of(result)
+            schemas = self._schema.data_source_schemas
+            properties = shapes.properties_of(self._sdk(module, f"G{member[1:]}Result"))
         else:
-            resource = getattr(self._sdk(module), member)
+            resource = self._sdk(module, member)
             schemas, properties = self._schema.resource_schemas, _types.resource_types(resource)
-        noun = member.removeprefix("get")
-        return self._best_match(token, [module + noun, noun, module], schemas, properties)
-
-    def _best_match(
-        self, token: str, spellings: list[str], schemas: Any, properties: Mapping[str, Any]
-    ) -> Binding:
-        """Of the types spelled like the token, the one that has most of the SDK's properties."""
-        wanted = {shapes.squash(self._package + spelling) for spelling in spellings}
-        candidates = [
-            Binding(
-                name, shapes.named(shapes.of_block(schemas[name].block), {"id": str, **properties})
-            )
-            for name in sorted(schemas)
-            if shapes.squash(name) in wanted
-        ]
-
-        def matched(binding: Binding) -> int:
-            return sum(each.key is not None for each in binding.shape.fields)
-
-        best = max(candidates, key=matched, default=None)
-        if best is None or matched(best) < len(properties) / 2:
+            constants = sdk.constants(Path(inspect.getfile(resource)).read_text(encoding="utf-8"))
+        names = {name: _names(schemas[name].block) for name in schemas}
+        name = counterpart(module, member.removeprefix("get"), set(properties), names)
+        if name is None:
             raise AdapterError(f"the sandbox's provider has no counterpart of {token}")
-        return best
+        shape = shapes.named(shapes.of_block(schemas[name].block), {"id": str, **properties})
+        return Binding(name, shape, {camel_case(key): each for key, each in constants.items()})
 
-    def _sdk(self, module: str) -> Any:
+    def _sdk(self, module: str, member: str) -> Any:
         name = module.lower()
         suffix = "" if name == "index" else f".{name}_" if keyword.iskeyword(name) else f".{name}"
-        return importlib.import_module(f"pulumi_{self._package}{suffix}")
+        try:
+            return getattr(importlib.import_module(f"pulumi_{self.package}{suffix}"), member)
+        except (ImportError, AttributeError) as error:
+            raise AdapterError(f"pulumi_{self.package} has no {module}.{member}") from error
+
+
+def counterpart(
+    module: str, noun: str, keys: set[str], types: Mapping[str, list[str]]
+) -> str | None:
+    """The Terraform type with most of these keys: one spelled like the token, or else a near twin.
+
+    The SDK is newer than the provider, so some tokens rightly have none.
+    """
+    keys = keys - {"id", "timeouts"}
+    spellings = {shapes.squash(each) for each in (module + noun, noun, module)}
+
+    def bare(name: str) -> str:
+        return shapes.squash(name.partition("_")[2])
+
+    def paired(name: str) -> int:
+        return len(shapes.pair_names(types[name], keys))
+
+    def likeness(name: str) -> float:
+        return SequenceMatcher(None, shapes.squash(module + noun), bare(name)).ratio()
+
+    def score(name: str) -> float:
+        return 2 * paired(name) / (len(keys) + len(types[name]) or 1) + likeness(name) / 2
+
+    spelled = [name for name in types if bare(name) in spellings and paired(name) >= len(keys) / 2]
+    twins = (
+        name
+        for name, fields in types.items()
+        if 0.75 * len(keys) <= len(fields) <= len(keys) + 2
+        and paired(name) >= max(0.75 * len(keys), 0.9 * len(fields))
+        and likeness(name) >= 0.4
+    )
+    return max(sorted(spelled or twins), key=score, default=None)
+
+
+def _names(block: Any) -> list[str]:
+    names = [each.name for each in block.attributes] + [b.type_name for b in block.block_types]
+    return [name for name in names if name not in ("id", "timeouts")]

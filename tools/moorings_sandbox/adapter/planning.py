@@ -1,13 +1,11 @@
-"""What Terraform's core does around a provider's plan: propose a state, then compare states."""
+"""What happens around a provider's plan: a state is proposed, and ignored paths are kept."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
-from moorings.properties import PropertyPath
+from moorings.properties import WILDCARD, PropertyPath, parse_path, value_at
 from moorings_sandbox.adapter.plugin import UNKNOWN
 from moorings_sandbox.adapter.shapes import Shape
-
-Change = tuple[PropertyPath, str]
 
 
 def proposed(prior: Any, config: Any, shape: Shape) -> Any:
@@ -28,67 +26,59 @@ def proposed(prior: Any, config: Any, shape: Shape) -> Any:
     if shape.kind == "map":
         return {key: proposed(prior.get(key), each, element) for key, each in config.items()}
     if shape.kind == "list":
-        return [proposed(_at(prior, index), each, element) for index, each in enumerate(config)]
+        return [
+            proposed(prior[index], each, element) if index < len(prior) else each
+            for index, each in enumerate(config)
+        ]
     # A set's element has no identity but its content.
     return [
         next((old for old in prior if proposed(old, each, element) == old), each) for each in config
     ]
 
 
-def changes(old: Any, new: Any, shape: Shape, path: PropertyPath = ()) -> Iterator[Change]:
-    """The deepest Pulumi paths at which two Terraform states differ, as ADD, DELETE or UPDATE."""
-    if _same(old, new, shape):
-        return
-    if new is UNKNOWN or _empty(old) or _empty(new):
-        yield path, "ADD" if _empty(old) else "DELETE" if _empty(new) else "UPDATE"
-    elif shape.kind == "object":
-        for field in shape.fields:
-            if field.key:
-                yield from changes(
-                    old[field.name], new[field.name], field.shape, (*path, field.key)
-                )
-    elif shape.element is None or (shape.kind == "set" and not shape.single):
-        yield path, "UPDATE"
-    elif shape.single:
-        yield from changes(old[0], new[0], shape.element, path)
-    elif shape.kind == "map":
-        for key in old | new:
-            yield from changes(old.get(key), new.get(key), shape.element, (*path, key))
-    else:
-        for index in range(max(len(old), len(new))):
-            yield from changes(_at(old, index), _at(new, index), shape.element, (*path, index))
+def heeded(paths: Iterable[str], state: Any, inputs: Any) -> list[str]:
+    """The bridge matches ignored paths by their text, against what the state and the inputs hold.
+
+    So a wildcard or `tags["key"]` works on the inputs, in the engine, and never on drift.
+    """
+
+    def is_heeded(text: str) -> bool:
+        path = parse_path(text)
+        spelled = "".join(
+            f"[{step}]"
+            if isinstance(step, int)
+            else f'.["{step}"]'
+            if set(step) & set('."[]')
+            else f".{step}"
+            for step in path
+        )
+        held = any(value_at(each, path) is not None for each in (state, inputs))
+        return held and spelled == f".{text}"
+
+    return list(filter(is_heeded, paths))
 
 
-def pulumi_path(attribute: Any, shape: Shape) -> PropertyPath:
-    """A path from the provider's `requires_replace`, cut short where it enters a set."""
-    path: list[str | int] = []
-    for step in attribute.steps:
-        if shape.kind == "object":
-            field = next(each for each in shape.fields if each.name == step.attribute_name)
-            path.append(field.key or field.name)
-            shape = field.shape
-        elif shape.element is None or shape.kind == "set":
-            break
-        else:
-            if not shape.single:
-                path.append(
-                    step.element_key_string if shape.kind == "map" else step.element_key_int
-                )
-            shape = shape.element
-    return tuple(path)
+def ignoring(news: Any, state: Any, paths: Iterable[str]) -> Any:
+    """The new values, with each ignored path filled from the stored state."""
+    for path in paths:
+        news = _filled(news, state, parse_path(path))
+    return news
 
 
-def _same(old: Any, new: Any, shape: Shape) -> bool:
-    if old == new or (_empty(old) and _empty(new)):
-        return True
-    if shape.kind != "set" or not isinstance(old, list) or not isinstance(new, list):
-        return False
-    return len(old) == len(new) and all(each in old for each in new)
-
-
-def _empty(value: Any) -> bool:
-    return value is None or value == [] or value == {}
-
-
-def _at(elements: list[Any], index: int) -> Any:
-    return elements[index] if index < len(elements) else None
+def _filled(new: Any, old: Any, path: PropertyPath) -> Any:
+    if not path:
+        return old
+    step, rest = path[0], path[1:]
+    if isinstance(new, list) and isinstance(old, list):
+        return [
+            _filled(each, old[index], rest)
+            if step in (WILDCARD, index) and index < len(old)
+            else each
+            for index, each in enumerate(new)
+        ]
+    if isinstance(new, dict | None) and isinstance(old, dict) and isinstance(step, str):
+        given = new or {}
+        keys = list(given | old) if step == WILDCARD else [step]
+        filled = given | {key: _filled(given.get(key), old.get(key), rest) for key in keys}
+        return {key: each for key, each in filled.items() if each is not None} or new
+    return new

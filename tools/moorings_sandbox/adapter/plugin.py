@@ -1,6 +1,7 @@
 """A running Terraform provider, spoken to over plugin protocol 5."""
 
 import os
+import select
 import subprocess
 import threading
 from pathlib import Path
@@ -26,6 +27,7 @@ _HANDSHAKE = {
 # Terraform filters the provider's logs; left on, writing them takes much of its time.
 _QUIET = dict.fromkeys(("TF_LOG_SDK", "TF_LOG_PROVIDER_AWS", "TF_LOG_PROVIDER_OCI"), "off")
 _ERROR = 1
+_SECONDS_TO_START = 120
 # Only this process holds the shell's input open, so the input ends however this process does,
 # SIGKILL included. The shell has by then become the provider, under the same process id.
 _TETHERED = """
@@ -39,10 +41,19 @@ class TerraformPlugin:
     """Starts on first use: the engine also launches plugins just to ask for their version."""
 
     def __init__(self, executable: Path) -> None:
-        self._executable = executable
+        self.executable = executable
         self._process: subprocess.Popen[str] | None = None
         self._connecting = threading.Lock()
         self._methods: dict[str, Any] = {}
+
+    def kill(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.communicate()
+
+    def configure(self, config: Any) -> None:
+        self.call("PrepareProviderConfig", config=pack(config))
+        self.call("Configure", terraform_version="1.11.0", config=pack(config))
 
     def ask(self, method: str, **fields: Any) -> Any:
         """Call a method, and leave its diagnostics for the caller to read."""
@@ -62,7 +73,7 @@ class TerraformPlugin:
 
     def _connect(self) -> dict[str, Any]:
         self._process = subprocess.Popen(
-            ["/bin/sh", "-c", _TETHERED, self._executable],
+            ["/bin/sh", "-c", _TETHERED, self.executable],
             env={**os.environ, **_HANDSHAKE, **_QUIET},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -70,7 +81,12 @@ class TerraformPlugin:
             text=True,
         )
         assert self._process.stdout is not None
-        socket = Path(self._process.stdout.readline().split("|")[3])
+        spoke = select.select([self._process.stdout], [], [], _SECONDS_TO_START)[0]
+        greeting = self._process.stdout.readline().split("|") if spoke else []
+        if len(greeting) < 4:
+            self.kill()
+            raise AdapterError(f"{self.executable} did not start")
+        socket = Path(greeting[3])
         never_idle = ("grpc.client_idle_timeout_ms", 2**31 - 1)
         channel = grpc.insecure_channel(f"unix:{socket}", [*NO_SIZE_LIMITS, never_idle])
         # The provider describes its own protocol, so no copy of it is kept here.

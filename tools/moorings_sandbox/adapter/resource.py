@@ -1,19 +1,21 @@
 """One resource type's life, in Pulumi's values on one side and Terraform's calls on the other."""
 
 import base64
+import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from moorings import properties
-from moorings.properties import PropertyPath
-from moorings_sandbox.adapter import inputs, planning, values
+from moorings_sandbox.adapter import assets, diff, planning, values
 from moorings_sandbox.adapter.catalogue import Binding
 from moorings_sandbox.adapter.plugin import TerraformPlugin, errors, pack, unpack
+from moorings_sandbox.adapter.shapes import Address, attributes
+from moorings_sandbox.adapter.traits import address_of, plan_creation
 
 Properties = dict[str, Any]
 
-_PRIVATE = "__meta"
+META = "__meta"
 
 
 @dataclass(frozen=True)
@@ -22,24 +24,66 @@ class Plan:
     config: Any
     planned: Any
     private: bytes
-    replacing: list[PropertyPath]
+    replacing: list[Address]
 
 
 class Resource:
     def __init__(self, plugin: TerraformPlugin, binding: Binding) -> None:
         self._plugin = plugin
         self._type_name = binding.type_name
+        self._framework = binding.framework
         self.shape = binding.shape
 
+    def to_terraform(self, properties: Properties | None) -> Any:
+        return values.to_terraform(properties and assets.as_paths(properties), self.shape)
+
     def problems(self, news: Properties) -> list[str]:
-        config = pack(values.to_terraform(news, self.shape))
+        config = pack(self.to_terraform(news))
         return errors(
             self._plugin.ask("ValidateResourceTypeConfig", type_name=self._type_name, config=config)
         )
 
-    def plan(self, state: Properties | None, news: Properties, timeout: float = 0) -> Plan:
-        prior = values.to_terraform(state, self.shape)
-        config = values.to_terraform(news, self.shape)
+    def valid_part(self, inputs: Properties) -> Properties:
+        """Imported inputs, less the later of two that conflict and any invalid computed one."""
+        keys = {field.name: field.key for field in self.shape.fields if field.key in inputs}
+        problems = self.problems(inputs)
+        conflicts = [
+            (keys[found[1]], keys[found[2]])
+            for problem in problems
+            if (found := re.search(r'"(\w+)": conflicts with (\w+)$', problem))
+            and {found[1], found[2]} <= keys.keys()
+        ]
+        dropped = sorted(key for key, other in conflicts if key and other and other < key)[:1] or [
+            keys[name]
+            for name in {problem.partition(":")[0] for problem in problems} & keys.keys()
+            if self.shape.field(name).computed
+        ]
+        kept = {key: each for key, each in inputs.items() if key not in dropped}
+        return self.valid_part(kept) if dropped else kept
+
+    def rewritten(self, inputs: Properties) -> set[Address]:
+        """Where the provider stores something other than the text given, such as its hash."""
+        if self._framework or self.problems(inputs):
+            return set()
+        config = self.to_terraform(inputs)
+        plan = unpack(plan_creation(self._plugin, self._type_name, config).planned_state)
+        given, planned = (
+            {(at, text) for at, _, text in attributes(each, self.shape) if isinstance(text, str)}
+            for each in (config, plan)
+        )
+        return {at for at, _ in given - planned} & {at for at, _ in planned - given}
+
+    def plan(
+        self,
+        state: Properties | None,
+        news: Properties,
+        ignored: Sequence[str] = (),
+        timeout: float = 0,
+    ) -> Plan:
+        assets.write(news)
+        if self._framework:
+            news = planning.ignoring(news, state, ignored)
+        prior, config = self.to_terraform(state), self.to_terraform(news)
         if timeout:
             self._set_timeout(config, "create" if state is None else "update", timeout)
         response = self._plugin.call(
@@ -50,48 +94,20 @@ class Resource:
             config=pack(config),
             prior_private=_private(state),
         )
-        replacing = [planning.pulumi_path(path, self.shape) for path in response.requires_replace]
-        return Plan(
+        # Providers list the id whenever they list anything.
+        replacing = [at for at in map(address_of, response.requires_replace) if at != ("id",)]
+        plan = Plan(
             prior, config, unpack(response.planned_state), response.planned_private, replacing
         )
-
-    def ignoring(self, plan: Plan, state: Properties, paths: Sequence[str]) -> Plan:
-        """As the official plugins do, after planning: what the provider derived still changes."""
-        if not paths:
-            return plan
-        planned = values.to_pulumi(plan.planned, self.shape)
-        kept = inputs.ignoring(planned, state, paths)
-        converted = values.to_terraform(kept, self.shape)
-        restored = {
-            field.name: converted[field.name]
-            for field in self.shape.fields
-            if kept.get(field.key) != planned.get(field.key)
-        }
-        return replace(plan, planned=plan.planned | restored)
+        heeded = [] if self._framework else planning.heeded(ignored, state, news)
+        return self._ignoring(plan, heeded) if heeded else plan
 
     def plan_deletion(self, state: Properties) -> Plan:
-        return Plan(values.to_terraform(state, self.shape), None, None, _private(state), [])
+        return Plan(self.to_terraform(state), None, None, _private(state), [])
 
-    def diff(self, plan: Plan) -> dict[PropertyPath, str]:
-        """Each changed path with its kind, such as UPDATE or UPDATE_REPLACE."""
-        found = dict(planning.changes(plan.prior, plan.planned, self.shape))
-        declared = values.to_pulumi(plan.config, self.shape)
-        planned = values.to_pulumi(plan.planned, self.shape)
-        # A value that nobody sets, and that merely turns unknown, is an effect and not a cause.
-        causes = {
-            path: kind
-            for path, kind in found.items()
-            if properties.value_at(declared, path) is not None
-            or not properties.is_unknown(properties.value_at(planned, path))
-        }
-        # Providers always list the id, and Terraform skips any listed path that did not change.
-        replacing = [path for path in plan.replacing if path != ("id",)]
-        return {
-            path: f"{kind}_REPLACE"
-            if any(properties.overlap(path, each) for each in replacing)
-            else kind
-            for path, kind in (causes or found).items()
-        }
+    def changes(self, plan: Plan, news: Properties) -> list[diff.Change]:
+        prior, planned = (values.to_pulumi(each, self.shape) for each in (plan.prior, plan.planned))
+        return diff.changes(prior, planned, news, self.shape)
 
     def apply(self, plan: Plan) -> tuple[Properties | None, list[str]]:
         """The new state and any errors. A failure halfway gives both."""
@@ -106,12 +122,26 @@ class Resource:
         return self._state(response.new_state, response.private), errors(response)
 
     def read(self, state: Properties) -> Properties | None:
-        return self._read(pack(values.to_terraform(state, self.shape)), _private(state))
+        return self._read(pack(self.to_terraform(state)), _private(state))
 
     def find(self, import_id: str) -> Properties | None:
         response = self._plugin.call("ImportResourceState", type_name=self._type_name, id=import_id)
-        found = next(r for r in response.imported_resources if r.type_name == self._type_name)
-        return self._read(found.state, found.private)
+        found = [each for each in response.imported_resources if each.type_name == self._type_name]
+        return self._read(found[0].state, found[0].private) if found else None
+
+    def _ignoring(self, plan: Plan, paths: Sequence[str]) -> Plan:
+        """After planning, as the bridge does it: what the provider derived still changes."""
+        prior, planned = (values.to_pulumi(each, self.shape) for each in (plan.prior, plan.planned))
+        kept = planning.ignoring(planned, prior, paths)
+        if diff.essence(kept, self.shape) == diff.essence(prior, self.shape):
+            return replace(plan, planned=plan.prior)
+        converted = values.to_terraform(kept, self.shape)
+        restored = {
+            field.name: converted[field.name]
+            for field in self.shape.fields
+            if kept.get(field.key) != planned.get(field.key)
+        }
+        return replace(plan, planned=plan.planned | restored)
 
     def _read(self, current: Any, private: bytes) -> Properties | None:
         response = self._plugin.call(
@@ -121,8 +151,10 @@ class Resource:
 
     def _state(self, packed: Any, private: bytes) -> Properties | None:
         state: Properties | None = values.to_pulumi(unpack(packed), self.shape)
-        if state is not None and private:
-            state[_PRIVATE] = base64.b64encode(private).decode()
+        if state is not None and private and self._framework:
+            state[META] = json.dumps({"private_state": base64.b64encode(private).decode()})
+        elif state is not None and private not in (b"", b"null", b'{"schema_version":"0"}'):
+            state[META] = private.decode()
         return state
 
     def _set_timeout(self, config: Any, operation: str, seconds: float) -> None:
@@ -133,4 +165,8 @@ class Resource:
 
 
 def _private(state: Properties | None) -> bytes:
-    return base64.b64decode((state or {}).get(_PRIVATE, ""))
+    meta: str = (state or {}).get(META, "")
+    if not meta.startswith("{"):  # As an earlier release stored it.
+        return base64.b64decode(meta)
+    wrapped = json.loads(meta).get("private_state")
+    return base64.b64decode(wrapped) if wrapped else meta.encode()

@@ -1,44 +1,62 @@
 """Pulumi's resource provider protocol."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import grpc
 from google.protobuf import any_pb2, empty_pb2
-from google.protobuf.json_format import MessageToDict
+from google.protobuf.json_format import MessageToDict, ParseDict
 from google.rpc import status_pb2
 from pulumi.runtime.proto import plugin_pb2, provider_pb2_grpc
 from pulumi.runtime.proto import provider_pb2 as protocol
 
-from moorings.properties import format_path, revealed
-from moorings_sandbox.adapter import AdapterError, inputs, values
+from moorings.properties import revealed
+from moorings_sandbox.adapter import AdapterError, assets, planning, sdk, values
+from moorings_sandbox.adapter.bridge import Bridge
 from moorings_sandbox.adapter.catalogue import PROVIDER, Catalogue
 from moorings_sandbox.adapter.plugin import TerraformPlugin, pack, unpack
 from moorings_sandbox.adapter.resource import Plan, Properties, Resource
+from moorings_sandbox.adapter.traits import Scratchpad, Traits
 
-_Method = Callable[["Servicer", Any, grpc.ServicerContext], Any]
 _ENGINE_SETTINGS = ("version", "pluginDownloadURL")
 
 
-def _reporting_errors(method: _Method) -> _Method:
-    @functools.wraps(method)
-    def serve(self: "Servicer", request: Any, context: grpc.ServicerContext) -> Any:
+def register(servicer: "Servicer", server: grpc.Server) -> None:
+    """Serve every method of the protocol, so that each failure names the call."""
+    served = provider_pb2_grpc.ResourceProviderServicer()
+    for name in protocol.DESCRIPTOR.services_by_name["ResourceProvider"].methods_by_name:
+        setattr(served, name, _reporting(name, getattr(servicer, name, None)))
+    provider_pb2_grpc.add_ResourceProviderServicer_to_server(served, server)
+
+
+def _reporting(name: str, method: Callable[[Any, Any], Any] | None) -> Callable[[Any, Any], Any]:
+    def serve(request: Any, context: grpc.ServicerContext) -> Any:
+        if method is None:
+            context.abort(grpc.StatusCode.UNIMPLEMENTED, f"the sandbox does not serve {name}")
         try:
-            return method(self, request, context)
+            return method(request, context)
         except AdapterError as error:
             context.abort(grpc.StatusCode.UNKNOWN, str(error))
+        except Exception as error:
+            context.abort(grpc.StatusCode.UNKNOWN, f"the sandbox failed in {name}: {error!r}")
 
     return serve
 
 
-class Servicer(provider_pb2_grpc.ResourceProviderServicer):
+class Servicer:
     def __init__(self, plugin: TerraformPlugin, catalogue: Catalogue) -> None:
         self._plugin = plugin
         self._catalogue = catalogue
+        self._settings: Properties = {}
+        self._scratchpad: Scratchpad | None = None
 
     def GetPluginInfo(self, request: Any, context: Any) -> Any:
         return plugin_pb2.PluginInfo(version=self._catalogue.sdk_version)
+
+    def GetSchema(self, request: Any, context: Any) -> Any:
+        package = self._catalogue.package
+        schema = self._catalogue.remembered("schema", lambda: sdk.schema(package))
+        return protocol.GetSchemaResponse(schema=schema)
 
     def Cancel(self, request: Any, context: Any) -> Any:
         return empty_pb2.Empty()
@@ -46,17 +64,32 @@ class Servicer(provider_pb2_grpc.ResourceProviderServicer):
     def CheckConfig(self, request: Any, context: Any) -> Any:
         return protocol.CheckResponse(inputs=request.news)
 
-    @_reporting_errors
+    def DiffConfig(self, request: Any, context: Any) -> Any:
+        """No setting replaces a provider. In pulumi-aws 7, each resource has its own `region`."""
+        olds = MessageToDict(request.old_inputs)
+        news = planning.ignoring(MessageToDict(request.news), olds, request.ignoreChanges)
+        kinds = {
+            key: "ADD" if key not in olds else "UPDATE" if key in news else "DELETE"
+            for key in sorted(olds | news)
+            if revealed(olds.get(key)) != revealed(news.get(key))
+        }
+        answer = {
+            "changes": "DIFF_SOME" if kinds else "DIFF_UNKNOWN",
+            "diffs": list(kinds),
+            "detailedDiff": {key: {"kind": kind, "inputDiff": True} for key, kind in kinds.items()},
+        }
+        return ParseDict(answer, protocol.DiffResponse())
+
     def Configure(self, request: Any, context: Any) -> Any:
-        given = MessageToDict(request.args)
+        given, shape = MessageToDict(request.args), self._catalogue[PROVIDER].shape
         settings = {key: revealed(given[key]) for key in given if key not in _ENGINE_SETTINGS}
-        config = pack(values.to_terraform(settings, self._catalogue[PROVIDER].shape))
-        self._plugin.call("PrepareProviderConfig", config=config)
-        self._plugin.call("Configure", terraform_version="1.11.0", config=config)
+        config = values.to_terraform(settings, shape)
+        self._plugin.configure(config)
+        self._settings = values.to_pulumi(config, shape)
+        self._scratchpad = Scratchpad(self._plugin, config)
         # By not accepting secrets, this leaves the engine to carry them from inputs to outputs.
         return protocol.ConfigureResponse(supportsPreview=True)
 
-    @_reporting_errors
     def Invoke(self, request: Any, context: Any) -> Any:
         binding = self._catalogue[request.tok]
         config = pack(values.to_terraform(MessageToDict(request.args), binding.shape))
@@ -66,94 +99,72 @@ class Servicer(provider_pb2_grpc.ResourceProviderServicer):
             **{"return": values.to_pulumi(unpack(response.state), binding.shape)}
         )
 
-    @_reporting_errors
     def Check(self, request: Any, context: Any) -> Any:
-        resource = self._resource(request)
+        bridge = self._bridge(request)
         news, olds = MessageToDict(request.news), MessageToDict(request.olds)
         name = request.urn.split("::", 3)[3]
-        news = inputs.auto_named(news, olds, resource.shape, name, request.randomSeed)
+        checked, problems = bridge.check(news, olds, name, request.randomSeed)
         return protocol.CheckResponse(
-            inputs=values.with_secrets(news, resource.shape),
-            failures=[protocol.CheckFailure(reason=problem) for problem in resource.problems(news)],
+            inputs=_outgoing(checked, bridge.resource, {}),
+            failures=[protocol.CheckFailure(reason=problem) for problem in problems],
         )
 
-    @_reporting_errors
     def Diff(self, request: Any, context: Any) -> Any:
-        resource = self._resource(request)
-        changes = resource.diff(_plan_update(resource, request))
-        replaces = {str(path[0]) for path, kind in changes.items() if kind.endswith("_REPLACE")}
-        return protocol.DiffResponse(
-            changes=protocol.DiffResponse.DIFF_SOME if changes else protocol.DiffResponse.DIFF_NONE,
-            diffs=sorted({str(path[0]) for path in changes}),
-            replaces=sorted(replaces),
-            detailedDiff={
-                format_path(path): protocol.PropertyDiff(
-                    kind=protocol.PropertyDiff.Kind.Value(kind)
-                )
-                for path, kind in changes.items()
-            },
-            hasDetailedDiff=True,
-            # Two resources of one name cannot stand side by side.
-            deleteBeforeReplace=bool(replaces)
-            and "name" not in replaces
-            and inputs.has_fixed_name(MessageToDict(request.news)),
-        )
+        state, news = MessageToDict(request.olds), MessageToDict(request.news)
+        answer = self._bridge(request).diff(state, news, request.ignoreChanges)
+        return ParseDict(answer, protocol.DiffResponse())
 
-    @_reporting_errors
     def Create(self, request: Any, context: Any) -> Any:
-        resource = self._resource(request)
-        plan = resource.plan(None, MessageToDict(request.properties), request.timeout)
-        state = _carry_out(resource, plan, request.preview, context)
+        resource, news = self._bridge(request).resource, MessageToDict(request.properties)
+        plan = resource.plan(None, news, timeout=request.timeout)
+        state = _carry_out(resource, plan, news, request.preview, context)
         return protocol.CreateResponse(
-            id="" if request.preview else _id(state),
-            properties=values.with_secrets(state, resource.shape),
+            id="" if request.preview else _id(state), properties=_outgoing(state, resource, news)
         )
 
-    @_reporting_errors
     def Update(self, request: Any, context: Any) -> Any:
-        resource = self._resource(request)
-        plan = _plan_update(resource, request, request.timeout)
-        state = _carry_out(resource, plan, request.preview, context)
-        return protocol.UpdateResponse(properties=values.with_secrets(state, resource.shape))
+        bridge = self._bridge(request)
+        olds, news = MessageToDict(request.olds), MessageToDict(request.news)
+        plan = bridge.plan_update(olds, news, request.ignoreChanges, request.timeout)
+        state = _carry_out(bridge.resource, plan, news, request.preview, context)
+        return protocol.UpdateResponse(properties=_outgoing(state, bridge.resource, news))
 
-    @_reporting_errors
     def Delete(self, request: Any, context: Any) -> Any:
-        resource = self._resource(request)
+        resource = self._bridge(request).resource
         _, problems = resource.apply(resource.plan_deletion(MessageToDict(request.properties)))
         if problems:
             raise AdapterError("; ".join(problems))
         return empty_pb2.Empty()
 
-    @_reporting_errors
     def Read(self, request: Any, context: Any) -> Any:
-        resource = self._resource(request)
-        stored = MessageToDict(request.properties)
+        bridge = self._bridge(request)
+        resource, stored = bridge.resource, MessageToDict(request.properties)
         state = resource.read({"id": request.id, **stored}) if stored else resource.find(request.id)
         if state is None:
             return protocol.ReadResponse()
-        if stored:
-            implied = inputs.refreshed(MessageToDict(request.inputs), state)
-        else:
-            implied = inputs.imported(state, resource.shape)
-            implied.pop("id", None)
+        olds = MessageToDict(request.inputs)
+        implied = bridge.refreshed(olds, state) if stored else bridge.imported(state)
         return protocol.ReadResponse(
             id=_id(state),
-            properties=values.with_secrets(state, resource.shape),
-            inputs=values.with_secrets(implied, resource.shape),
+            properties=_outgoing(state, resource, stored),
+            inputs=_outgoing(implied, resource, {}),
         )
 
-    def _resource(self, request: Any) -> Resource:
-        token = request.urn.split("::")[2].rpartition("$")[2]
-        return Resource(self._plugin, self._catalogue[token])
+    def _bridge(self, request: Any) -> Bridge:
+        if self._scratchpad is None:
+            raise AdapterError("the provider has not been configured")
+        binding = self._catalogue[request.urn.split("::")[2].rpartition("$")[2]]
+        traits = Traits(self._scratchpad, self._catalogue, binding)
+        return Bridge(Resource(self._plugin, binding), traits, binding, self._settings)
 
 
-def _plan_update(resource: Resource, request: Any, timeout: float = 0) -> Plan:
-    state = MessageToDict(request.olds)
-    plan = resource.plan(state, MessageToDict(request.news), timeout)
-    return resource.ignoring(plan, state, request.ignoreChanges)
+def _outgoing(properties: Properties, resource: Resource, given: Properties) -> Any:
+    return values.with_secrets(assets.restored(properties, given), resource.shape)
 
 
-def _carry_out(resource: Resource, plan: Plan, preview: bool, context: Any) -> Properties:
+def _carry_out(
+    resource: Resource, plan: Plan, news: Properties, preview: bool, context: Any
+) -> Properties:
     if preview:
         planned: Properties = values.to_pulumi(plan.planned, resource.shape)
         return planned
@@ -167,7 +178,7 @@ def _carry_out(resource: Resource, plan: Plan, preview: bool, context: Any) -> P
         detail.Pack(
             protocol.ErrorResourceInitFailed(
                 id=_id(state),
-                properties=values.with_secrets(state, resource.shape),
+                properties=_outgoing(state, resource, news),
                 reasons=problems,
             )
         )

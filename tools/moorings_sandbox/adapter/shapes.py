@@ -2,11 +2,14 @@
 
 import json
 import typing
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pulumi import _types
+
+Address = tuple[str, ...]
+"""A field's place in a schema: Terraform's names, with no indices."""
 
 _NESTING = {2: "list", 3: "set", 4: "map"}
 
@@ -15,8 +18,15 @@ _NESTING = {2: "list", 3: "set", 4: "map"}
 class Shape:
     kind: str  # string, number, bool, dynamic, list, set, map or object
     element: "Shape | None" = None
-    fields: "Sequence[Field]" = field(default=())
+    fields: "Sequence[Field]" = ()
     single: bool = False  # A list that Pulumi shows as its only element.
+
+    @property
+    def innermost(self) -> "Shape":
+        return self.element.innermost if self.element else self
+
+    def field(self, name: str) -> "Field":
+        return next(each for each in self.innermost.fields if each.name == name)
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,7 @@ class Field:
     settable: bool = True
     computed: bool = False
     sensitive: bool = False
+    deprecated: bool = False
 
 
 def of_block(block: Any) -> Shape:
@@ -41,6 +52,7 @@ def of_block(block: Any) -> Shape:
             settable=attribute.required or attribute.optional,
             computed=attribute.computed,
             sensitive=attribute.sensitive,
+            deprecated=attribute.deprecated,
         )
         for attribute in block.attributes
     ]
@@ -59,6 +71,19 @@ def _of_type(cty: Any) -> Shape:
     if kind == "object":
         return Shape(kind, fields=[Field(name, _of_type(each)) for name, each in inner.items()])
     return Shape(kind, _of_type(inner))
+
+
+def attributes(
+    value: Any, shape: Shape, above: Address = ()
+) -> Iterator[tuple[Address, Field, Any]]:
+    """Every field of a Terraform value, at any depth, with what it holds."""
+    if shape.kind == "object" and isinstance(value, dict):
+        for each in shape.fields:
+            yield (*above, each.name), each, value[each.name]
+            yield from attributes(value[each.name], each.shape, (*above, each.name))
+    elif shape.element and isinstance(value, list):
+        for element in value:
+            yield from attributes(element, shape.element, above)
 
 
 def named(shape: Shape, properties: Mapping[str, Any]) -> Shape:
@@ -100,10 +125,10 @@ def squash(name: str) -> str:
 
 
 def pair_names(names: Iterable[str], keys: Iterable[str]) -> dict[str, str]:
-    """Pulumi's key for each Terraform name: the same word, its plural, or its last word."""
+    """Pulumi's key for each Terraform name: the same word, its plural, or a part of it."""
     free = {squash(key): key for key in keys}
     names, pairs = list(names), {}
-    for spellings in (_same, _other_number, _last_word):
+    for spellings in (_same, _other_number, _last_word, _referent):
         for name in names:
             match = next((each for each in spellings(name) if each in free), None)
             if name not in pairs and match:
@@ -123,3 +148,11 @@ def _other_number(name: str) -> list[str]:
 
 def _last_word(name: str) -> list[str]:
     return [name.rpartition("_")[2]]
+
+
+def _referent(name: str) -> list[str]:
+    """Where Terraform wants `topic_arn` or a `filename`, Pulumi takes the topic or the code."""
+    stem, _, last = name.rpartition("_")
+    if last in ("arn", "id", "label", "name") and stem:
+        return [squash(stem), f"rest{stem}"]
+    return ["code"] if name == "filename" else []

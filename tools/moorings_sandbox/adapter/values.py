@@ -8,6 +8,9 @@ from moorings_sandbox.adapter import AdapterError
 from moorings_sandbox.adapter.plugin import UNKNOWN
 from moorings_sandbox.adapter.shapes import Field, Shape
 
+DEFAULTS = "__defaults"
+"""In an object of inputs: the keys that the plugin filled in."""
+
 _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
     "number": (int, float),
@@ -38,7 +41,7 @@ def to_terraform(value: Any, shape: Shape, path: properties.PropertyPath = ()) -
         return {
             key: to_terraform(each, shape.element, (*path, key))
             for key, each in value.items()
-            if each is not None
+            if each is not None and key != DEFAULTS
         }
     return [to_terraform(each, shape.element, (*path, index)) for index, each in enumerate(value)]
 
@@ -84,12 +87,11 @@ def to_pulumi(value: Any, shape: Shape) -> Any:
     if value is None:
         return None
     if shape.kind == "object":
-        converted = {
+        return {
             field.key: to_pulumi(value.get(field.name), field.shape)
             for field in shape.fields
             if field.key
         }
-        return {key: each for key, each in converted.items() if each is not None}
     if shape.element is None:
         # Terraform writes a number that no float holds exactly as text.
         return float(value) if shape.kind == "number" else value

@@ -1,0 +1,85 @@
+"""Assets and archives, which a Terraform provider takes as the paths of files."""
+
+import io
+import tarfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlparse
+
+from pulumi.runtime import rpc
+
+from moorings_sandbox.adapter import AdapterError
+
+
+def among(properties: Mapping[str, Any]) -> dict[str, Any]:
+    signatures = (rpc._special_asset_sig, rpc._special_archive_sig)
+    return {
+        key: value
+        for key, value in properties.items()
+        if isinstance(value, dict) and value.get(rpc._special_sig_key) in signatures
+    }
+
+
+def as_paths(properties: Mapping[str, Any]) -> dict[str, Any]:
+    """A path is named after the content's hash, so it changes when the content does."""
+    return {**properties, **{key: str(_file(each)) for key, each in among(properties).items()}}
+
+
+def restored(properties: dict[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    return properties | among(given)
+
+
+def write(properties: Mapping[str, Any]) -> None:
+    for asset in among(properties).values():
+        file = _file(asset)
+        if not file.exists():
+            file.parent.mkdir(exist_ok=True)
+            draft = file.with_suffix(f".{id(asset)}")
+            draft.write_bytes(_content(asset))
+            draft.replace(file)
+
+
+def _file(asset: Mapping[str, Any]) -> Path:
+    return Path.home() / "assets" / str(asset["hash"])
+
+
+def _is_archive(asset: Mapping[str, Any]) -> bool:
+    return bool(asset[rpc._special_sig_key] == rpc._special_archive_sig)
+
+
+def _content(asset: Mapping[str, Any]) -> bytes:
+    if not _is_archive(asset):
+        path = _source(asset)
+        return path.read_bytes() if path else str(asset.get("text", "")).encode()
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in _members(asset):
+            archive.writestr(zipfile.ZipInfo(name), content)
+    return buffer.getvalue()
+
+
+def _members(archive: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
+    path = _source(archive)
+    if path is None:
+        for name, each in sorted(archive.get("assets", {}).items()):
+            inner = _members(each) if _is_archive(each) else [("", _content(each))]
+            yield from ((Path(name, below).as_posix(), content) for below, content in inner)
+    elif path.is_dir():
+        files = filter(Path.is_file, sorted(path.rglob("*")))
+        yield from ((file.relative_to(path).as_posix(), file.read_bytes()) for file in files)
+    elif zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as zipped:
+            yield from ((name, zipped.read(name)) for name in zipped.namelist())
+    else:
+        with tarfile.open(path) as tar:
+            yield from ((each.name, file.read()) for each in tar if (file := tar.extractfile(each)))
+
+
+def _source(asset: Mapping[str, Any]) -> Path | None:
+    if uri := asset.get("uri"):
+        if urlparse(uri).scheme != "file":
+            raise AdapterError(f"the sandbox fetches no remote asset, such as {uri}")
+        return Path(unquote(urlparse(uri).path))
+    return Path(asset["path"]) if asset.get("path") else None
