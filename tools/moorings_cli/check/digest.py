@@ -132,17 +132,26 @@ def _true_inputs(paths: Paths, before: State, after: State) -> Paths:
     for path in paths - {_PROVIDER_REASON}:
         if path in _ENGINE_REASONS and path[0] not in after:
             continue
-        # Given one unknown value in a map, the bridge reports every key as deleted.
+        # Given one unknown value in a map, the bridge reports the whole map, or every key in it.
         unknown = set(_unknown_paths(after.get(str(path[0])), path[:1]))
         if above := {each for each in unknown if covers(each, path)}:
             found |= above
-        elif unknown and value_at(before, path) == value_at(after, path):
-            found |= unknown
+        elif unknown:
+            found |= set(_differences(before, after, path)) or unknown
         else:
             found.add(path)
     # The AWS plugin derives tagsAll from tags.
     derived = {("tagsAll", *path[1:]) for path in found if path[0] == "tags"}
     return found - derived
+
+
+def _differences(before: State, after: State, path: PropertyPath) -> Iterator[PropertyPath]:
+    old, new = value_at(before, path), value_at(after, path)
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _differences(before, after, (*path, key))
+    elif old != new:
+        yield path
 
 
 def _unknown_paths(value: Any, path: PropertyPath) -> Iterator[PropertyPath]:
