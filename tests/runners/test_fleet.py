@@ -21,13 +21,29 @@ def fleet(copy_of):
     return project
 
 
-def roll(fleet):
+def end_the_drain(fleet, host):
+    code, said = scaling.status(fleet, "--wait", "--timeout", "3")
+    assert code == 1
+    assert "waiting: 1 outgoing, and still finishing work." in said
+    fleet.aws("autoscaling").complete_lifecycle_action(
+        AutoScalingGroupName=fleet.groups["managerGroup"],
+        LifecycleHookName="moorings-drain",
+        InstanceId=host,
+        LifecycleActionResult="CONTINUE",
+    )
+
+
+def roll(fleet, drain_lasts=False):
     """Run an update that must roll the manager once, and no worker. Returns the new boot data."""
     [old] = scaling.hosts(fleet, fleet.groups["managerGroup"])
     workers = scaling.hosts(fleet, fleet.groups["workerGroup"])
+    if drain_lasts:
+        fleet.moorings("sandbox", "hold", "moorings-drain")
     with fleet.mutations() as calls:
         fleet.said = fleet.up("--diff").output
     assert actions(calls, "StartInstanceRefresh") == ["StartInstanceRefresh"]
+    if drain_lasts:
+        end_the_drain(fleet, old)
     assert scaling.status(fleet, "--wait")[0] == 0
     [new] = scaling.hosts(fleet, fleet.groups["managerGroup"])
     assert new != old
@@ -38,10 +54,11 @@ def roll(fleet):
 
 def test_a_new_version_rolls_the_manager_and_a_new_maximum_leaves_the_capacity(fleet):
     fleet.set({"runners.version": "18.11.4"})
-    assert "/v18.11.4" in roll(fleet)
+    assert "/v18.11.4" in roll(fleet, drain_lasts=True)
     assert max(scaling.sizes_in_service(fleet, fleet.groups["managerGroup"], 1)) == 1
 
     fleet.set({"runners.maxWorkers": 8, "runners.workerInstanceTypes": ["c6i.large", "c6a.large"]})
+    fleet.set({"tags": {"cost-centre": "builds"}})
     roll(fleet)
     workers = scaling.group(fleet, fleet.groups["workerGroup"])
     assert (workers["MaxSize"], workers["DesiredCapacity"]) == (8, 3)

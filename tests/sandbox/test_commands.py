@@ -2,7 +2,9 @@
 
 import json
 import os
+import select
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -91,3 +93,17 @@ def test_official_plugins_come_with_the_users_own_cli(sandbox, tmp_path):
     look = 'realpath $(command -v pulumi pulumi-resource-aws); ls "$PULUMI_HOME/plugins/"'
     found = sandbox("run", "--", "bash", "-c", look, **asked).stdout
     assert found.split() == [str(tmp_path / "pulumi"), "resource-aws-v7"]
+
+
+def test_the_emulator_calls_nobody(sandbox):
+    with socket.create_server(("127.0.0.1", 0)) as subscriber:
+        publish = (
+            "import boto3; sns = boto3.client('sns')\n"
+            "topic = {'TopicArn': sns.create_topic(Name='news')['TopicArn']}\n"
+            f"url = 'http://127.0.0.1:{subscriber.getsockname()[1]}'\n"
+            "sns.subscribe(**topic, Protocol='http', Endpoint=url)\n"
+            "sns.publish(**topic, Message='text')"
+        )
+        said = sandbox("run", "--", "timeout", "30", "python", "-c", publish).stderr
+        assert select.select([subscriber], [], [], 0)[0] == []
+    assert "cannot serve sns Publish" in said

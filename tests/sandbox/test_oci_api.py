@@ -22,8 +22,9 @@ def api():
     return call
 
 
-def launch(api, **vnic):
+def launch(api, volumes=(), **vnic):
     host = {
+        "launchVolumeAttachments": [{"type": "iscsi", "volumeId": each} for each in volumes],
         "compartmentId": "c",
         "availabilityDomain": "AD-1",
         "sourceDetails": {"imageId": "ocid1.image.oc1.phx.linux-8"},
@@ -47,6 +48,15 @@ def test_a_label_or_address_in_use_conflicts_until_its_host_is_gone(api, fixed):
     assert api("DELETE", f"subnets/{api.subnet['id']}").status_code == 409
     api("DELETE", f"instances/{first['id']}")
     assert launch(api, **fixed).status_code == 200
+
+
+def test_a_volume_has_one_host_and_outlives_it(api):
+    volume = api("POST", "volumes", {"sizeInGBs": 50}).json["id"]
+    first = launch(api, [volume]).json
+    assert launch(api, [volume]).status_code == 409
+    assert api("DELETE", f"volumes/{volume}").status_code == 409
+    api("DELETE", f"instances/{first['id']}")
+    assert launch(api, [volume]).status_code == 200
 
 
 def test_default_tags_are_stamped_and_lists_are_paged(api):

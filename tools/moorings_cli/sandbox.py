@@ -86,6 +86,14 @@ def hang(action: Annotated[str, typer.Argument(help="As for `fail`.")]) -> None:
 
 
 @app.command()
+def hold(hook: Annotated[str, typer.Argument(help="A hook's name: moorings-drain.")]) -> None:
+    """Make the next host that reaches a lifecycle hook wait there, to rehearse a long drain."""
+    with _sandbox() as sandbox:
+        sandbox.start()
+        sandbox.control("hold", {"hook": hook})
+
+
+@app.command()
 def add_load_balancer(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The service's port.")] = 80,
     source: Annotated[

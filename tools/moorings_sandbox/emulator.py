@@ -7,21 +7,24 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 from moto.moto_server.werkzeug_app import MotoRequestHandler
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
-from moorings_sandbox import api_log, environment
-from moorings_sandbox.aws.cloud import AwsCloud
+from moorings_sandbox import api_log, environment, saving
+from moorings_sandbox.api_log import Call
+from moorings_sandbox.aws import actions, hooks, instance_refresh
+from moorings_sandbox.aws.cloud import AwsCloud, forbid_outgoing_requests
 from moorings_sandbox.errors import SandboxError
-from moorings_sandbox.faults import Faults
+from moorings_sandbox.faults import Faults, require_known
 from moorings_sandbox.oci import credentials, kubernetes
 from moorings_sandbox.oci.cloud import OciCloud
 
@@ -30,17 +33,18 @@ class Emulator:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._saved = directory / "cloud.pickle"
-        saved = cloudpickle.loads(self._saved.read_bytes()) if self._saved.exists() else {}
+        saved = saving.load(self._saved) if self._saved.exists() else {}
         self._aws = AwsCloud(saved.get("aws"))
         self._oci = OciCloud(saved.get("oci"))
-        self._faults = Faults()
+        self._faults: Faults = saved.get("faults") or Faults()
         self._done: dict[str, Response] = {}
         # moto is not safe for threads, and one call at a time also makes the log's order true.
         self._one_at_a_time = threading.Lock()
         self._orders: dict[str, Callable[..., Any]] = {
             "save": self._save,
-            "fail": self._faults.fail,
-            "hang": self._faults.hang,
+            "fail": self._fail,
+            "hang": self._hang,
+            "hold": hooks.hold,
             "add-load-balancer": partial(kubernetes.add_load_balancer, self._oci.store),
         }
 
@@ -56,8 +60,7 @@ class Emulator:
         with self._one_at_a_time:
             if invocation in self._done:
                 return self._done[invocation]
-            fails = self._faults.fails(call.action)
-            response = cloud.failure("Failed as ordered.") if fails else cloud.answer(request)
+            response = self._serve(cloud, request, call)
             api_log.append(self._directory, replace(call, status=response.status_code))
             if invocation and call.mutating and response.status_code < 400:
                 self._done[invocation] = response
@@ -66,12 +69,47 @@ class Emulator:
             threading.Event().wait()
         return response
 
-    def keep_time(self) -> None:
+    def tick(self) -> None:
         """Move on what a cloud does by itself."""
+        with self._one_at_a_time:
+            self._aws.tick(self._faults)
+
+    def keep_time(self) -> None:
         while True:
             time.sleep(0.5)
-            with self._one_at_a_time:
-                self._aws.tick(self._faults)
+            try:
+                self.tick()
+            except Exception:  # One broken group must not stop the clock for good.
+                traceback.print_exc()
+
+    def _serve(self, cloud: AwsCloud | OciCloud, request: Request, call: Call) -> Response:
+        """Whatever goes wrong becomes a client's error, which no provider retries."""
+        if self._faults.fails(call.action):
+            return cloud.failure(request, "Failed as ordered.")
+        try:
+            response = cloud.answer(request)
+            if response.status_code < 500:
+                return response
+            print(response.get_data(as_text=True), file=sys.stderr)
+            reason = f"It answered {response.status_code}: see emulator.log"
+        except NotImplementedError as error:
+            reason = str(error).rstrip(".") or "It lacks this action"
+        except Exception as error:
+            traceback.print_exc()
+            reason = f"It failed with {type(error).__name__}: see emulator.log"
+        message = f"The sandbox cannot serve {call.service} {call.action}. {reason}."
+        return cloud.failure(request, message)
+
+    def _fail(self, action: str) -> None:
+        require_known("action", action, chain([instance_refresh.ACTION], self._actions()))
+        self._faults.fail(action)
+
+    def _hang(self, action: str) -> None:
+        require_known("API action", action, self._actions())
+        self._faults.hang(action)
+
+    def _actions(self) -> Iterator[str]:
+        return chain(self._oci.every_action(), actions.every_action())
 
     def _obey(self, order: str, details: dict[str, Any]) -> Response:
         with self._one_at_a_time:
@@ -81,18 +119,19 @@ class Emulator:
                 return Response(str(error), 400)
 
     def _save(self) -> None:
+        cloud = {"aws": self._aws.state(), "oci": self._oci.store, "faults": self._faults}
         try:
-            cloud = cloudpickle.dumps({"aws": self._aws.state(), "oci": self._oci.store})
-        except TypeError as error:
+            saving.save(cloud, self._saved)
+        except Exception as error:
             raise SandboxError(
                 f"This cloud cannot be saved ({error}), so it keeps running. "
                 "`moorings sandbox reset` ends it."
             ) from error
-        self._saved.write_bytes(cloud)
 
 
 def main(directory: Path) -> None:
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    forbid_outgoing_requests()
     emulator = Emulator(directory)
     threading.Thread(target=emulator.keep_time, daemon=True).start()
     application = Request.application(emulator.answer)

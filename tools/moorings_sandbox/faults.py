@@ -1,5 +1,10 @@
 """Faults ordered in advance, to rehearse an update that goes wrong. Each strikes once."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from moorings_sandbox.errors import SandboxError
+
 
 class Faults:
     def __init__(self) -> None:
@@ -17,6 +22,18 @@ class Faults:
 
     def hangs(self, action: str) -> bool:
         return _take(self._hanging, action)
+
+
+def require_known(kind: str, name: str, known: Iterable[str]) -> None:
+    """A fault with a mistyped name would never strike, and the rehearsal would seem to pass."""
+    others = {}
+    for each in known:
+        if each == name:
+            return
+        others[each.lower()] = each
+    nearest = [others[each] for each in get_close_matches(name.lower(), others, n=1)]
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    raise SandboxError(f"The sandbox knows no {kind} {name!r}.{hint}")
 
 
 def _take(actions: list[str], action: str) -> bool:

@@ -1,6 +1,6 @@
 """Instance refresh, which moto lacks, by the rules in AWS's documentation.
 
-Nothing boots here, so every wait (warm-up, a hook, a checkpoint's delay) lasts one tick.
+Nothing boots here, so a warm-up or a checkpoint's delay lasts one tick.
 """
 
 from collections.abc import Callable
@@ -11,13 +11,21 @@ from typing import Any
 from uuid import uuid4
 
 from moto.autoscaling.exceptions import AutoscalingClientError, ValidationError
-from moto.autoscaling.models import autoscaling_backends
 from moto.autoscaling.responses import AutoScalingResponse
 from moto.core.responses import ActionResult
 
+from moorings_sandbox.aws import hooks
+from moorings_sandbox.aws.mends.autoscaling import (
+    group_of,
+    groups,
+    history,
+    instance_types_of,
+    template_of,
+)
 from moorings_sandbox.aws.patching import adds
-from moorings_sandbox.aws.scaling_mends import instance_types_of, template_of
 
+ACTION = "InstanceRefresh"
+"""What `sandbox fail` calls a rollout, which is no API call."""
 _BLOCKING_PROCESSES = {"Launch", "Terminate", "InstanceRefresh"}
 
 
@@ -33,7 +41,6 @@ class Refresh:
     status: str = "Pending"
     status_reason: str | None = None
     percentage_complete: int = 0
-    launching: list[Any] = field(default_factory=list)
     leaving: list[Any] = field(default_factory=list)
 
     @property
@@ -46,15 +53,30 @@ class Refresh:
 
     @property
     def active(self) -> bool:
-        return self.status in ("Pending", "InProgress")
+        return self.status in ("Pending", "InProgress", "Cancelling")
 
     def tick(self, fails: Callable[[], bool]) -> None:
-        self.status, self.status_reason = "InProgress", None
+        if not any("Pending" in host.lifecycle_state for host in self.group.instance_states):
+            self.retire_the_replaced()
+        waiting = ", ".join(host.instance_id for host in hooks.in_transition(self.group))
+        self.status_reason = f"Waiting for {waiting} to launch or terminate." if waiting else None
+        if self.status == "Cancelling":
+            self.status = "Cancelling" if waiting else "Cancelled"
+        elif not waiting:
+            self._advance(fails)
+        else:
+            self.status = "InProgress"
+
+    def retire_the_replaced(self) -> None:
+        for host in self.leaving:
+            hooks.retire(host)
+        self.leaving = []
+
+    def _advance(self, fails: Callable[[], bool]) -> None:
+        self.status = "InProgress"
         self.outdated = [host for host in self.outdated if host in self.group.instance_states]
         if suspended := _BLOCKING_PROCESSES & set(self.group._suspended_processes):
             self.status_reason = f"Paused due to the suspension of {', '.join(sorted(suspended))}."
-        elif self.launching:
-            self.finish_batch()
         elif (batch := self._next_batch()) and fails():
             self.status = "Failed"
             self.status_reason = "New instances did not become ready, as the sandbox was told."
@@ -79,64 +101,28 @@ class Refresh:
 
     def _start_batch(self, batch: list[Any]) -> None:
         spare = max(0, len(self.group.active_instances()) - self._healthy_bounds()[0])
-        self._terminate(batch[:spare])
+        for host in batch[:spare]:
+            hooks.retire(host)
         self.leaving = batch[spare:]
+        for host in self.leaving:
+            host.has_successor = True
         self.group.replace_autoscaling_group_instances(len(batch), self.group.get_propagated_tags())
-        self.launching = self.group.instance_states[-len(batch) :]
-        for host in self.launching:
-            host.lifecycle_state = "Pending"
-
-    def finish_batch(self) -> None:
-        for host in self.launching:
-            host.lifecycle_state = "InService"
-            _record(self.group, f"Launching a new EC2 instance: {host.instance_id}")
-        self._terminate(self.leaving)
-        self.launching, self.leaving = [], []
-        self.group.autoscaling_backend.update_attached_target_groups(self.group.name)
-
-    def _terminate(self, hosts: list[Any]) -> None:
-        for host in hosts:
-            if host in self.group.instance_states:
-                self.group.instance_states.remove(host)
-                host.instance.terminate()
-                _record(self.group, f"Terminating EC2 instance: {host.instance_id}")
+        for host in self.group.instance_states[-len(batch) :]:
+            if host.lifecycle_state == "InService":
+                host.lifecycle_state = "Pending"
 
 
 def tick(fails: Callable[[], bool]) -> None:
-    for _, _, backend in autoscaling_backends.iter_backends():
-        for group in backend.autoscaling_groups.values():
-            if refresh := _active(group):
+    for group in groups():
+        if refresh := _active(group):
+            try:
                 refresh.tick(fails)
-
-
-def _history(group: Any, kind: str) -> list[Any]:
-    """Newest first, and kept on the group, so that it is saved and deleted with it."""
-    history: list[Any] = vars(group).setdefault(f"_{kind}", [])
-    return history
+            except Exception as error:  # Such as a launch that EC2 refuses.
+                refresh.status, refresh.status_reason = "Failed", str(error)
 
 
 def _active(group: Any) -> Refresh | None:
-    return next((each for each in _history(group, "refreshes") if each.active), None)
-
-
-def _record(group: Any, description: str) -> None:
-    activity = {
-        "ActivityId": str(uuid4()),
-        "AutoScalingGroupName": group.name,
-        "Description": description,
-        "Cause": "An instance refresh.",
-        "StartTime": datetime.now(UTC),
-        "StatusCode": "Successful",
-        "Progress": 100,
-    }
-    _history(group, "activities").insert(0, activity)
-
-
-def _group(response: Any) -> Any:
-    name = response._get_param("AutoScalingGroupName")
-    if name not in response.autoscaling_backend.autoscaling_groups:
-        raise ValidationError(f"AutoScalingGroup name not found - {name}")
-    return response.autoscaling_backend.autoscaling_groups[name]
+    return next((each for each in history(group, "refreshes") if each.active), None)
 
 
 def _validate(preferences: dict[str, Any]) -> None:
@@ -164,34 +150,31 @@ def _is_outdated(host: Any, group: Any, preferences: dict[str, Any]) -> bool:
 
 @adds(AutoScalingResponse)
 def start_instance_refresh(self: Any) -> Any:
-    group, preferences = _group(self), self._get_param("Preferences", {})
+    group, preferences = group_of(self), self._get_param("Preferences", {})
     _validate(preferences)
     if _active(group):
         raise AutoscalingClientError("InstanceRefreshInProgress", "A refresh is in progress.")
     outdated = [host for host in group.active_instances() if _is_outdated(host, group, preferences)]
     refresh = Refresh(group, preferences, outdated)
-    _history(group, "refreshes").insert(0, refresh)
+    history(group, "refreshes").insert(0, refresh)
     return ActionResult({"InstanceRefreshId": refresh.instance_refresh_id})
 
 
 @adds(AutoScalingResponse)
 def cancel_instance_refresh(self: Any) -> Any:
-    refresh = _active(_group(self))
+    refresh = _active(group_of(self))
     if refresh is None:
         raise AutoscalingClientError("ActiveInstanceRefreshNotFound", "No refresh is in progress.")
-    refresh.finish_batch()
-    refresh.status = "Cancelled"
+    refresh.status = "Cancelling"
+    if not self._get_param("WaitForTransitioningInstances", True):
+        refresh.retire_the_replaced()
+        refresh.status = "Cancelled"
     return ActionResult({"InstanceRefreshId": refresh.instance_refresh_id})
 
 
 @adds(AutoScalingResponse)
 def describe_instance_refreshes(self: Any) -> Any:
     ids = self._get_param("InstanceRefreshIds")
-    refreshes = _history(_group(self), "refreshes")
+    refreshes = history(group_of(self), "refreshes")
     wanted = [each for each in refreshes if not ids or each.instance_refresh_id in ids]
     return ActionResult({"InstanceRefreshes": wanted})
-
-
-@adds(AutoScalingResponse)
-def describe_scaling_activities(self: Any) -> Any:
-    return ActionResult({"Activities": _history(_group(self), "activities")})

@@ -1,22 +1,27 @@
 """OCI's REST conventions: collections, actions, work requests and pages."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from werkzeug import Request, Response
 
 from moorings_sandbox.api_log import Call
 from moorings_sandbox.oci import catalogue, compute, kubernetes, networking
-from moorings_sandbox.oci.store import ApiError, Record, Store, not_found
+from moorings_sandbox.oci.store import KINDS, ApiError, Record, Store
 
 _PAGE = 10  # Small, so that a client which reads only one page is found out.
-_FILTERS = ("compartmentId", "vcnId", "instanceId", "clusterId", "displayName", "name", "direction")
+_FILTERS = (
+    *("compartmentId", "vcnId", "instanceId", "clusterId", "volumeId"),
+    *("displayName", "name", "direction"),
+)
 _CREATE: dict[str, Callable[[Store, Record], Record]] = {
     "vcns": networking.create_vcn,
     "subnets": networking.create_subnet,
     "natGateways": networking.create_nat_gateway,
     "instances": compute.launch_instance,
+    "volumes": compute.create_volume,
+    "volumeAttachments": compute.attach_volume,
     "clusters": kubernetes.create_cluster,
     "nodePools": kubernetes.create_node_pool,
 }
@@ -27,6 +32,17 @@ _UPDATE: dict[str, Callable[[Store, Record, Record], None]] = {
     "nodePools": kubernetes.update_node_pool,
 }
 _ASYNCHRONOUS = {"clusters": "cluster", "nodePools": "nodepool", "instances": "instance"}
+_VERSIONS = ("20160918", "20180222")  # Core and identity, and OKE. Others reuse their nouns.
+_RULE_CHANGES = ("addSecurityRules", "updateSecurityRules", "removeSecurityRules")
+_OTHER_ACTIONS = (
+    *(f"POST networkSecurityGroups actions {each}" for each in _RULE_CHANGES),
+    *(f"GET {kind}" for kind in (*catalogue.LISTS, "tenancies", "nodePoolOptions")),
+    "GET tenancies regionSubscriptions",
+    "GET nodePoolOptions all",
+    "GET networkSecurityGroups securityRules",
+    "POST clusters kubeconfig content",
+    "POST clusters actions updateEndpointConfig",
+)
 
 
 class OciCloud:
@@ -43,13 +59,20 @@ class OciCloud:
             status=0,
         )
 
+    def every_action(self) -> Iterator[str]:
+        yield from _OTHER_ACTIONS
+        for method in ("GET", "POST", "PUT", "DELETE"):
+            yield from (f"{method} {kind}" for kind in KINDS)
+
     def answer(self, request: Request) -> Response:
+        if request.path.split("/")[1] not in _VERSIONS:
+            raise NotImplementedError("It lacks the whole service")
         try:
             return self._route(request, json.loads(request.get_data() or "{}"))
         except ApiError as error:
             return _json({"code": error.code, "message": str(error)}, error.status)
 
-    def failure(self, message: str) -> Response:
+    def failure(self, request: Request, message: str) -> Response:
         return _json({"code": "SandboxFault", "message": message}, 400)
 
     def _route(self, request: Request, body: Record) -> Response:
@@ -62,6 +85,10 @@ class OciCloud:
                 return _json({"id": tenancy, "name": "sandbox", "homeRegionKey": "IAD"})
             case "GET", ["nodePoolOptions", _]:
                 return _json(catalogue.node_pool_options(store.all("images")))
+            case "GET", ["volumeBackupPolicyAssignments"]:
+                return _json([])  # Read with every volume. None can be made here.
+            case _, [kind, *_] if kind not in KINDS:
+                raise NotImplementedError("It lacks this kind of resource")
             case "GET", ["images"]:
                 return _page(request, store.all("images")[::-1], ())
             case "GET", [kind]:
@@ -71,7 +98,9 @@ class OciCloud:
             case "GET", ["networkSecurityGroups", ocid, "securityRules"]:
                 store.get("networkSecurityGroups", ocid)
                 return _page(request, store.rules[ocid], _FILTERS)
-            case "POST", ["networkSecurityGroups", ocid, "actions", action] if "Rules" in action:
+            case "POST", ["networkSecurityGroups", ocid, "actions", action] if (
+                action in _RULE_CHANGES
+            ):
                 return _json(networking.change_rules(store, ocid, action, body))
             case "POST", ["clusters", ocid, "kubeconfig", "content"]:
                 return Response(f"# A stand-in for the kubeconfig of {ocid}\n")
@@ -90,7 +119,7 @@ class OciCloud:
             case "DELETE", [kind, ocid]:
                 store.delete(kind, ocid)
                 return self._done(kind, {"id": ocid}, "DELETED")
-        raise not_found(request.path)
+        raise NotImplementedError
 
     def _done(self, kind: str, record: Record, action: str) -> Response:
         response = _json(record)

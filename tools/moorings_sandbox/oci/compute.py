@@ -1,4 +1,4 @@
-"""Instances, each with its VNIC and boot volume."""
+"""Instances, each with its VNIC and boot volume, and the volumes attached to them."""
 
 from ipaddress import ip_network
 
@@ -15,6 +15,9 @@ def launch_instance(store: Store, fields: Record) -> Record:
     if is_public and subnet["prohibitPublicIpOnVnic"]:
         raise invalid(f"{subnet['id']} prohibits public addresses.")
     address = _free_address(store, subnet, wanted)
+    attachments = fields.pop("launchVolumeAttachments", None) or []
+    for each in attachments:
+        _require_attachable(store, each)
 
     instance = store.create(
         "instances", {"extendedMetadata": {}, "imageId": source["imageId"], **fields}
@@ -30,7 +33,25 @@ def launch_instance(store: Store, fields: Record) -> Record:
     size = {"sizeInGBs": source.get("bootVolumeSizeInGBs", 47), "vpusPerGB": 10}
     disk = store.create("bootVolumes", {**size, "kmsKeyId": source.get("kmsKeyId")}, instance)
     store.create("bootVolumeAttachments", {**place, "bootVolumeId": disk["id"]}, instance)
+    for each in attachments:
+        attach_volume(store, each | place)
     return instance
+
+
+def create_volume(store: Store, fields: Record) -> Record:
+    size = fields.get("sizeInGBs", 1024)
+    defaults = {"sizeInGBs": size, "sizeInMBs": size * 1024, "vpusPerGB": 10, "isHydrated": True}
+    return store.create("volumes", defaults | fields)
+
+
+def attach_volume(store: Store, fields: Record) -> Record:
+    _require_attachable(store, fields)
+    instance = store.get("instances", fields["instanceId"])
+    details = {
+        "attachmentType": fields["type"],
+        "availabilityDomain": instance["availabilityDomain"],
+    }
+    return store.create("volumeAttachments", fields | details, instance)
 
 
 def update_instance(store: Store, instance: Record, changes: Record) -> None:
@@ -39,6 +60,15 @@ def update_instance(store: Store, instance: Record, changes: Record) -> None:
         if "metadata" in changes and changes["metadata"].get(key) != before:
             raise invalid(f"The metadata field {key} cannot be changed after launch.")
     instance.update(changes)
+
+
+def _require_attachable(store: Store, wanted: Record) -> None:
+    if "volumeId" not in wanted:
+        raise NotImplementedError("It cannot create a volume while it attaches one")
+    volume = store.get("volumes", wanted["volumeId"])
+    for other in store.all("volumeAttachments", volumeId=volume["id"]):
+        if not (other.get("isShareable") and wanted.get("isShareable")):
+            raise conflict(f"{volume['id']} is already attached to {other['instanceId']}.")
 
 
 def _free_address(store: Store, subnet: Record, wanted: Record) -> str:

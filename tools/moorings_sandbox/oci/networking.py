@@ -3,7 +3,7 @@
 import secrets
 from ipaddress import ip_network
 
-from moorings_sandbox.oci.store import Record, Store, invalid, not_found
+from moorings_sandbox.oci.store import Record, Store, invalid
 
 _ANYWHERE = "0.0.0.0/0"
 
@@ -73,8 +73,6 @@ def change_rules(store: Store, group_id: str, action: str, body: Record) -> Reco
     ]
     if action == "addSecurityRules":
         given = [each | {"id": secrets.token_hex(3).upper()} for each in given]
-    elif action not in ("updateSecurityRules", "removeSecurityRules"):
-        raise not_found(action)
     going = {*body.get("securityRuleIds", []), *(each["id"] for each in given)}
     rules[:] = [each for each in rules if each["id"] not in going] + given
     return {"securityRules": given}

@@ -10,12 +10,20 @@ from moorings_sandbox.oci import catalogue
 
 Record = dict[str, Any]
 
-_READY = {
+KINDS = {
     "instances": "RUNNING",
-    "vnicAttachments": "ATTACHED",
-    "bootVolumeAttachments": "ATTACHED",
+    **dict.fromkeys(("bootVolumeAttachments", "vnicAttachments", "volumeAttachments"), "ATTACHED"),
+    **dict.fromkeys(("clusters", "nodePools", "dynamicGroups", "policies"), "ACTIVE"),
+    **dict.fromkeys(
+        (
+            *("vcns", "subnets", "dhcps", "routeTables", "securityLists", "networkSecurityGroups"),
+            *("drgs", "internetGateways", "localPeeringGateways", "natGateways", "serviceGateways"),
+            *("bootVolumes", "images", "publicIps", "vnics", "volumes", "workRequests"),
+        ),
+        "AVAILABLE",
+    ),
 }
-_READY |= dict.fromkeys(("clusters", "nodePools", "dynamicGroups", "policies"), "ACTIVE")
+"""What is served, with the state in which each kind is ready. A provider waits for that state."""
 
 
 class ApiError(Exception):
@@ -70,7 +78,7 @@ class Store:
             **copy.deepcopy(fields),
             "id": f"ocid1.{noun}.oc1.phx.{secrets.token_hex(12)}",
             "definedTags": catalogue.DEFAULT_TAGS | (fields.get("definedTags") or {}),
-            "lifecycleState": _READY.get(kind, "AVAILABLE"),
+            "lifecycleState": KINDS[kind],
             "timeCreated": catalogue.CREATED,
         }
         if part_of:

@@ -1,26 +1,22 @@
-"""Places where moto differs from AWS, mended here so that no component has to work around them."""
+"""EC2: user data, attachments, templates and tags."""
 
 import base64
 import copy
-import copyreg
 from typing import Any
-from weakref import WeakValueDictionary
 
-import xmltodict
-from cryptography import x509
-from cryptography.hazmat.bindings._rust import openssl
-from cryptography.hazmat.primitives import serialization
 from moto.core.types import Base64EncodedString
 from moto.ec2.exceptions import EC2ClientError
 from moto.ec2.models import EC2Backend
+from moto.ec2.models.fleets import Fleet
 from moto.ec2.models.instances import Instance
 from moto.ec2.models.launch_templates import LaunchTemplate
 from moto.ec2.responses.instances import InstanceResponse
-from moto.iam.models import IAMBackend
-from moto.s3.responses import S3Response
-from moto.ssm.models import ParameterDict
 
 from moorings_sandbox.aws.patching import Mend, wraps
+
+# moto copies their tags at creation, and reports that copy ever after.
+for _kind in (Fleet, LaunchTemplate):
+    _kind.tags = property(lambda self: self.get_tags(), lambda self, _: None)
 
 
 @wraps(InstanceResponse, "_dot_value_instance_attribute_handler")
@@ -88,52 +84,3 @@ def _a_new_version_keeps_its_user_data(original: Mend, self: Any, data: Any, *re
     if isinstance(data.get("UserData"), str):
         data["UserData"] = Base64EncodedString(data["UserData"])
     return original(self, data, *rest)
-
-
-@wraps(S3Response, "_bucket_response_put")
-def _a_new_bucket_keeps_its_tags(
-    original: Mend, self: Any, request: Any, name: str, query: Any
-) -> Any:
-    response = original(self, request, name, query)
-    if not query and self.body:
-        settings = xmltodict.parse(self.body, force_list=["Tag"])["CreateBucketConfiguration"] or {}
-        if tags := settings.get("Tags"):
-            self.backend.put_bucket_tagging(name, {tag["Key"]: tag["Value"] for tag in tags["Tag"]})
-    return response
-
-
-@wraps(IAMBackend, "_init_aws_policies")
-def _managed_policies_load_once(original: Mend, self: Any) -> Any:
-    """moto loads them for each of AWS's partitions, which takes seconds."""
-    return original(self) if self.partition == "aws" else []
-
-
-def _save_key(key: Any) -> Any:
-    der = key.private_bytes(
-        serialization.Encoding.DER, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    return _load_key, (der,)
-
-
-def _load_key(der: bytes) -> Any:
-    return serialization.load_der_private_key(der, None)
-
-
-def _save_certificate(certificate: x509.Certificate) -> Any:
-    return _load_certificate, (certificate.public_bytes(serialization.Encoding.DER),)
-
-
-def _load_certificate(der: bytes) -> x509.Certificate:
-    return x509.load_der_x509_certificate(der)
-
-
-def _save_parameters(parameters: Any) -> Any:
-    arguments = (parameters.account_id, parameters.region_name)
-    return ParameterDict, arguments, vars(parameters), None, iter(dict.items(parameters))
-
-
-# These do not pickle by themselves.
-copyreg.pickle(WeakValueDictionary, lambda each: (WeakValueDictionary, (dict(each),)))
-copyreg.pickle(ParameterDict, _save_parameters)
-copyreg.pickle(openssl.rsa.RSAPrivateKey, _save_key)
-copyreg.pickle(x509.Certificate, _save_certificate)

@@ -1,7 +1,9 @@
-"""Mends to moto's Auto Scaling: hosts remember their template, and settings last."""
+"""Auto Scaling: hosts remember their template, and settings last."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from moto.autoscaling.exceptions import ValidationError
 from moto.autoscaling.models import (
     AutoScalingBackend,
     FakeAutoScalingGroup,
@@ -15,6 +17,24 @@ from moto.ec2.models import EC2Backend
 from moorings_sandbox.aws.patching import Mend, wraps
 
 _GROUP_TAG = "aws:autoscaling:groupName"
+
+
+def groups() -> Iterator[Any]:
+    for _, _, backend in autoscaling_backends.iter_backends():
+        yield from backend.autoscaling_groups.values()
+
+
+def group_of(response: Any) -> Any:
+    name = response._get_param("AutoScalingGroupName")
+    if name not in response.autoscaling_backend.autoscaling_groups:
+        raise ValidationError(f"AutoScalingGroup name not found - {name}")
+    return response.autoscaling_backend.autoscaling_groups[name]
+
+
+def history(group: Any, kind: str) -> list[Any]:
+    """Newest first, and kept on the group, so that it is saved and deleted with it."""
+    entries: list[Any] = vars(group).setdefault(f"_{kind}", [])
+    return entries
 
 
 def template_of(group: Any) -> dict[str, str] | None:
@@ -78,7 +98,7 @@ FakeAutoScalingGroup.launch_template = property(
 
 def _keeping_what_moto_drops(original: Mend, self: Any) -> Any:
     response = original(self)
-    group = self.autoscaling_backend.autoscaling_groups[self._get_param("AutoScalingGroupName")]
+    group = group_of(self)
     if (grace := self._get_param("HealthCheckGracePeriod")) is not None:
         group.health_check_grace_period = grace
     if policy := self._get_param("InstanceMaintenancePolicy"):

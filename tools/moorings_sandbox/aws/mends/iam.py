@@ -1,0 +1,13 @@
+"""IAM: a quicker start."""
+
+from typing import Any
+
+from moto.iam.models import IAMBackend
+
+from moorings_sandbox.aws.patching import Mend, wraps
+
+
+@wraps(IAMBackend, "_init_aws_policies")
+def _managed_policies_load_once(original: Mend, self: Any) -> Any:
+    """moto loads them for each of AWS's partitions, which takes seconds."""
+    return original(self) if self.partition == "aws" else []
