@@ -21,6 +21,7 @@ from moorings_sandbox.sandbox import Sandbox
 ROOT = Path(__file__).parents[2]
 PACK = ROOT / "policies"
 STACK = "sandbox"
+_PATIENCE = 240
 SANDBOX_SETTINGS = yaml.safe_load((ROOT / "Pulumi.sandbox.yaml").read_text())
 # Readers are invited to edit these two, and may run the tests afterwards.
 SANDBOX_SETTINGS["config"]["moorings:gitlab"]["version"] = "18.11.7"
@@ -104,7 +105,7 @@ class Project:
             env=self.sandbox.start(),
             capture_output=True,
             text=True,
-            timeout=240,
+            timeout=_PATIENCE,
             **({"stdin": subprocess.DEVNULL} if "input" not in options else {}),
             **options,
         )
@@ -114,23 +115,24 @@ class Project:
 
     def kill_at(self, action, *command):
         """Run a command, and kill it and its plugins once the cloud has acted on this call."""
-        self.moorings("sandbox", "hang", action)
+        environment = self.sandbox.start()
+        self.sandbox.control("hang", {"action": action})
         before = len(self.sandbox.calls())
         process = psutil.Popen(
             [str(part) for part in command],
             cwd=self.directory,
-            env=self.sandbox.start(),
+            env=environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
         )
-        while not actions(self.sandbox.calls()[before:], action):
-            assert process.poll() is None, f"it ended without calling {action}"
-            time.sleep(0.1)
-        everything = [process, *process.children(recursive=True)]
-        for each in everything:
-            with suppress(psutil.NoSuchProcess):
-                each.kill()
-        assert psutil.wait_procs(everything, timeout=30)[1] == []
+        deadline = time.monotonic() + _PATIENCE
+        try:
+            while not actions(self.sandbox.calls()[before:], action):
+                assert process.poll() is None, f"it ended without calling {action}"
+                assert time.monotonic() < deadline, f"it never called {action}"
+                time.sleep(0.25)
+        finally:
+            _kill_with_descendants(process)
 
     def pulumi(self, *arguments, check=True):
         return self.run("pulumi", "--non-interactive", *arguments, check=check)
@@ -192,6 +194,19 @@ class Project:
         assert commands, refusal
         for command in commands:
             self.run(*command)
+
+
+def _kill_with_descendants(process):
+    """Each is frozen before its children are listed, so that none starts another unseen."""
+    everything = [process]
+    for each in everything:
+        with suppress(psutil.NoSuchProcess):
+            each.suspend()
+            everything += each.children()
+    for each in everything:
+        with suppress(psutil.NoSuchProcess):
+            each.kill()
+    process.wait()
 
 
 def _diagnosis(output):
