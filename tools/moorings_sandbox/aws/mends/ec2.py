@@ -59,6 +59,15 @@ def _an_interface_has_one_host(original: Mend, self: Any, *args: Any, **named: A
     return original(self, *args, **named)
 
 
+@wraps(EC2Backend, "delete_subnet")
+def _a_subnet_with_a_host_stays(original: Mend, self: Any, subnet_id: str) -> Any:
+    hosts = [each for each in self.all_instances() if each.state != "terminated"]
+    if any(nic.subnet.id == subnet_id for host in hosts for nic in host.nics.values()):
+        message = f"The subnet '{subnet_id}' has dependencies and cannot be deleted."
+        raise EC2ClientError("DependencyViolation", message)
+    return original(self, subnet_id)
+
+
 @wraps(EC2Backend, "modify_security_group_rules")
 def _a_rule_keeps_its_peer_group(original: Mend, self: Any, group_id: str, rules: Any) -> None:
     original(self, group_id, rules)
