@@ -206,7 +206,8 @@ def _kill_with_descendants(process):
     for each in everything:
         with suppress(psutil.NoSuchProcess):
             each.kill()
-    process.wait()
+    # Until the engine is reaped, its lock on the stack seems to have an owner.
+    assert psutil.wait_procs(everything, timeout=30)[1] == []
 
 
 def _diagnosis(output):
