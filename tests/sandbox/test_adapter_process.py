@@ -1,19 +1,21 @@
-"""The adapter and its provider end with the command that started them."""
+"""The adapter and its provider end with the command that started them, and fail aloud."""
 
 import os
 import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import psutil
 import pytest
 from pulumi.runtime.proto import provider_pb2, provider_pb2_grpc
 
+from moorings_sandbox.adapter.catalogue import Catalogue
+from moorings_sandbox.adapter.plugin import TerraformPlugin
+from moorings_sandbox.adapter.servicer import Servicer, register
 from moorings_sandbox.toolchain import Toolchain
-
-pytestmark = pytest.mark.engine
 
 # Like the engine, this starts the plugin in a process group of its own.
 ENGINE = """
@@ -36,6 +38,7 @@ def alive(process):
         return False
 
 
+@pytest.mark.engine
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_nothing_outlives_the_adapter(ending, tmp_path):
     toolchain = Toolchain.for_user()
@@ -63,3 +66,23 @@ def test_nothing_outlives_the_adapter(ending, tmp_path):
         for process in left:
             process.kill()
         assert left == []
+
+
+@pytest.mark.parametrize(
+    ("method", "request_", "said"),
+    [
+        ("Construct", provider_pb2.ConstructRequest(), "does not serve Construct"),
+        ("Invoke", provider_pb2.InvokeRequest(tok="oci:Core/getVcn:getVcn"), "gone did not start"),
+        ("Invoke", provider_pb2.InvokeRequest(tok="nonsense"), "failed in Invoke: ValueError"),
+        ("Invoke", provider_pb2.InvokeRequest(tok="oci:No/no:No"), "pulumi_oci has no No.No"),
+    ],
+)
+def test_a_call_that_cannot_be_served_fails_by_name(method, request_, said, tmp_path):
+    plugin = TerraformPlugin(tmp_path / "gone")
+    server = grpc.server(ThreadPoolExecutor(1))
+    register(Servicer(plugin, Catalogue("oci", plugin, tmp_path)), server)
+    with grpc.insecure_channel(f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}") as channel:
+        server.start()
+        with pytest.raises(grpc.RpcError, match=said):
+            getattr(provider_pb2_grpc.ResourceProviderStub(channel), method)(request_, timeout=30)
+    server.stop(None)

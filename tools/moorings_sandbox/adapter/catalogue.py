@@ -9,7 +9,6 @@ import tempfile
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -19,11 +18,12 @@ from pulumi import _types
 
 from moorings.properties import camel_case
 from moorings_sandbox.adapter import AdapterError, sdk, shapes
+from moorings_sandbox.adapter.matching import counterpart
 from moorings_sandbox.adapter.plugin import TerraformPlugin
 
 PROVIDER = "provider"
 
-_SOURCES = ("catalogue.py", "sdk.py", "shapes.py", "traits.py")
+_SOURCES = ("catalogue.py", "matching.py", "sdk.py", "shapes.py", "traits.py")
 _T = TypeVar("_T")
 
 
@@ -92,7 +92,8 @@ class Catalogue:
             schemas, properties = self._schema.resource_schemas, _types.resource_types(resource)
             constants = sdk.constants(Path(inspect.getfile(resource)).read_text(encoding="utf-8"))
         names = {name: _names(schemas[name].block) for name in schemas}
-        name = counterpart(module, member.removeprefix("get"), set(properties), names)
+        rivals = sdk.tokens(self.package, functions=member.startswith("get"))
+        name = counterpart(token, set(properties), names, rivals)
         if name is None:
             raise AdapterError(f"the sandbox's provider has no counterpart of {token}")
         shape = shapes.named(shapes.of_block(schemas[name].block), {"id": str, **properties})
@@ -105,39 +106,6 @@ class Catalogue:
             return getattr(importlib.import_module(f"pulumi_{self.package}{suffix}"), member)
         except (ImportError, AttributeError) as error:
             raise AdapterError(f"pulumi_{self.package} has no {module}.{member}") from error
-
-
-def counterpart(
-    module: str, noun: str, keys: set[str], types: Mapping[str, list[str]]
-) -> str | None:
-    """The Terraform type with most of these keys: one spelled like the token, or else a near twin.
-
-    The SDK is newer than the provider, so some tokens rightly have none.
-    """
-    keys = keys - {"id", "timeouts"}
-    spellings = {shapes.squash(each) for each in (module + noun, noun, module)}
-
-    def bare(name: str) -> str:
-        return shapes.squash(name.partition("_")[2])
-
-    def paired(name: str) -> int:
-        return len(shapes.pair_names(types[name], keys))
-
-    def likeness(name: str) -> float:
-        return SequenceMatcher(None, shapes.squash(module + noun), bare(name)).ratio()
-
-    def score(name: str) -> float:
-        return 2 * paired(name) / (len(keys) + len(types[name]) or 1) + likeness(name) / 2
-
-    spelled = [name for name in types if bare(name) in spellings and paired(name) >= len(keys) / 2]
-    twins = (
-        name
-        for name, fields in types.items()
-        if 0.75 * len(keys) <= len(fields) <= len(keys) + 2
-        and paired(name) >= max(0.75 * len(keys), 0.9 * len(fields))
-        and likeness(name) >= 0.4
-    )
-    return max(sorted(spelled or twins), key=score, default=None)
 
 
 def _names(block: Any) -> list[str]:

@@ -80,7 +80,6 @@ class Resource:
         ignored: Sequence[str] = (),
         timeout: float = 0,
     ) -> Plan:
-        assets.write(news)
         if self._framework:
             news = planning.ignoring(news, state, ignored)
         prior, config = self.to_terraform(state), self.to_terraform(news)

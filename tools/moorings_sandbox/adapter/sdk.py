@@ -3,12 +3,14 @@
 import ast
 import json
 import re
+from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 _TOKEN = re.compile(r'^@pulumi\.type_token\("(.+)"\)', re.M)
+_LISTED = re.compile(r'"(\w+:\w+/\w+:\w+)": ')
 _INVOKE = re.compile(r"runtime\.invoke\('(.+?)'")
 _PASSED = re.compile(r"""(?:__args__|__props__\.__dict__)\[['"](\w+)['"]\] = (?!None)""")
 _PROPERTY = re.compile(r'@pulumi\.getter(?:\(name="(\w+)"\))?\s+(?:@.*\s+)*def (\w+)')
@@ -17,10 +19,8 @@ _CONSTANT = re.compile(r"if (\w+) is None:\s+\1 = ('.*')$", re.M)
 
 def schema(package: str) -> str:
     """Every token and top-level property, untyped: the provider checks the types itself."""
-    spec = find_spec(f"pulumi_{package}")
-    assert spec is not None and spec.origin is not None
     resources, functions = {}, {}
-    for file in sorted(Path(spec.origin).parent.rglob("[!_]*.py")):
+    for file in sorted(_folder(package).rglob("[!_]*.py")):
         text = "" if file.name == "outputs.py" else file.read_text(encoding="utf-8")
         if token := _TOKEN.search(text):
             arguments, resource = text[: token.start()], text[token.end() :]
@@ -45,9 +45,24 @@ def schema(package: str) -> str:
     )
 
 
+@cache
+def tokens(package: str, functions: bool) -> list[str]:
+    """Those of the functions, or of the resources. They are right but for case."""
+    if functions:
+        files = _folder(package).glob("*/get_*.py")
+        return [f"{package}:{file.parent.name}:{file.stem}" for file in files]
+    return _LISTED.findall((_folder(package) / "__init__.py").read_text(encoding="utf-8"))
+
+
 def constants(source: str) -> dict[str, str]:
     """The plugin's own defaults, such as "Managed by Pulumi", which a resource's module repeats."""
     return {name: ast.literal_eval(value) for name, value in _CONSTANT.findall(source)}
+
+
+def _folder(package: str) -> Path:
+    spec = find_spec(f"pulumi_{package}")
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent
 
 
 def _properties(text: str) -> list[str]:

@@ -168,6 +168,7 @@ def _carry_out(
     if preview:
         planned: Properties = values.to_pulumi(plan.planned, resource.shape)
         return planned
+    assets.write(news)  # No sooner: the engine sends Diff their hashes alone.
     state, problems = resource.apply(plan)
     message = "; ".join(problems)
     if state is None:

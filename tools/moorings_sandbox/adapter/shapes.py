@@ -143,6 +143,7 @@ def _same(name: str) -> list[str]:
 def _other_number(name: str) -> list[str]:
     word = squash(name)
     plurals = [f"{word}s", f"{word}es", f"{word[:-1]}ies", f"{word[:-1]}as", f"{word[:-2]}a"]
+    plurals += [f"{word[:-2]}ices", f"{word[:-2]}es"]
     return [*plurals, word[:-1], word[:-2], f"{word[:-3]}y"]
 
 

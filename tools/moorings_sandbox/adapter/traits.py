@@ -32,12 +32,17 @@ class Scratchpad:
             try:
                 response = plan_creation(self._plugin, type_name, config)
             except AdapterError as crash:
-                self._plugin.kill()
-                self._plugin, problems = None, [str(crash)]
+                self.close()
+                problems = [str(crash)]
                 continue
             if not (problems := errors(response)):
                 return response
         raise AdapterError("; ".join(problems))
+
+    def close(self) -> None:
+        if self._plugin:
+            self._plugin.kill()
+        self._plugin = None
 
 
 class Traits:
