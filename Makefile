@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest
 SIDE_BY_SIDE := --numprocesses 2 --dist loadgroup
 CURRENT := build/current-pulumi
 
-.PHONY: up install install-test lint test test-current test-fast test-boot test-official bench snapshot
+.PHONY: up install install-test lint test test-current test-fast test-boot test-official bench docs
 
 ## Deploy the stack `sandbox` to the local cloud, under the policy pack.
 up: install
@@ -35,7 +35,7 @@ test: lint
 	$(PYTEST) -m 'not boot and not shared and not current' $(SIDE_BY_SIDE)
 
 ## Run the engine tests on the current Pulumi CLI. Building it needs Go. TESTS=engine runs them all.
-TESTS ?= (both_clis or current) and not shared
+TESTS ?= (both_clis or current) and not shared and not history
 test-current: install-test $(CURRENT)/pulumi
 	MOORINGS_PULUMI="$$PWD/$(CURRENT)/pulumi" $(PYTEST) -m '$(TESTS)' $(SIDE_BY_SIDE)
 
@@ -61,12 +61,12 @@ test-boot: install-test
 test-official: install-test
 	pulumi plugin install
 	MOORINGS_OFFICIAL_PLUGINS="$${PULUMI_HOME:-$$HOME/.pulumi}/plugins" \
-		$(PYTEST) -m 'engine and not pinned and not shared' $(SIDE_BY_SIDE)
+		$(PYTEST) -m 'engine and not pinned and not shared and not history' $(SIDE_BY_SIDE)
 
 ## Measure what docs/performance.md publishes. PARTS="pack tofu" runs only those.
 bench: install-test
 	cd tests && ../$(BIN)/python -m bench $(PARTS)
 
-## Record new resources and inputs. It refuses whatever would replace a user's host.
-snapshot: install-test
-	cd tests && ../$(BIN)/python -m support.snapshot
+## Write the manual's tables of settings from their declarations.
+docs: install-test
+	cd tests && ../$(BIN)/python -m support.reference

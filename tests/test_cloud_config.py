@@ -5,7 +5,7 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from moorings.cloud_config import File, env_file, packaged, render
+from moorings.boot.cloud_config import File, env_file, packaged, render
 from moorings.errors import Refusal
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
@@ -85,15 +85,17 @@ def test_what_a_shell_cannot_hold_is_refused(variables):
         env_file(variables)
 
 
-def test_comments_are_not_boot_data(tmp_path):
-    script = tmp_path / "job.sh"
+def test_a_script_loses_its_comments_and_a_unit_is_not_executable(tmp_path, monkeypatch):
+    (host := tmp_path / "a_component/host").mkdir(parents=True)
+    (host.parent / "__init__.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    script = host / "job.sh"
     script.write_text("#!/bin/bash\n# Why.\n\nif true; then\n  # How.\n  echo '#' $#\nfi\n")
-    assert packaged(script, "/opt") == File(
+    assert packaged("a_component", "job.sh", "/opt") == File(
         "/opt/job.sh", "#!/bin/bash\nif true; then\n  echo '#' $#\nfi\n", 0o755
     )
-
-
-def test_a_unit_is_not_executable(tmp_path):
-    unit = tmp_path / "job.timer"
+    unit = host / "job.timer"
     unit.write_text("# Why.\n[Timer]\n")
-    assert packaged(unit, "/etc") == File("/etc/job.timer", "[Timer]\n", 0o644)
+    assert packaged("a_component", "job.timer", "/etc") == File(
+        "/etc/job.timer", "[Timer]\n", 0o644
+    )

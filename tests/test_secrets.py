@@ -39,10 +39,11 @@ def test_every_argument_but_the_token_refuses_a_secret():
             }
             try:
                 kind(**required | {name: pulumi.Output.secret("hunter2")})
-                accepted.append(f"{kind.__name__}.{name}")
-            except Refusal as refusal:
-                assert f"{name} is a secret" in str(refusal)
+            except Refusal as refusal:  # Also for the required ones, which are None.
                 assert "hunter2" not in str(refusal)
+                if f" {name} is a secret" in str(refusal):
+                    continue
+            accepted.append(f"{kind.__name__}.{name}")
 
     declared_by(program)
     assert len(ARGUMENTS) > 200

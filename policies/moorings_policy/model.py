@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from moorings.properties import UNKNOWN, PropertyPath, covers, is_unknown, parse_path, value_at
+from moorings.lifecycle.properties import (
+    UNKNOWN,
+    PropertyPath,
+    covers,
+    is_unknown,
+    parse_path,
+    value_at,
+)
 
 Level = Literal["mandatory", "advisory"]
 

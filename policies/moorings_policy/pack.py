@@ -10,7 +10,7 @@ from typing import Any
 import pulumi_policy as sdk
 from pulumi_policy.proxy import UnknownValueError
 
-from moorings.properties import UNKNOWN
+from moorings.lifecycle.properties import UNKNOWN
 from moorings_policy import waivers
 from moorings_policy.model import Resource, Rule, Stack
 from moorings_policy.rules import RULES

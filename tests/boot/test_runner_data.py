@@ -2,9 +2,8 @@
 
 import pytest
 
-from moorings.aws.runners.boot import render_manager, render_worker
 from support.boot_checks import check_schema
-from support.runner_host import manager_boot
+from support.runner_host import manager_user_data, worker_user_data
 from support.samples import CERTIFICATE
 
 pytestmark = pytest.mark.boot
@@ -14,7 +13,7 @@ EXTRAS = {"ca_certificate": CERTIFICATE, "snippets": ["\techo 'MIME-Version: Zo\
 
 @pytest.mark.parametrize(
     "user_data",
-    [render_manager(manager_boot(**EXTRAS)), render_worker(**EXTRAS)],
+    [manager_user_data(**EXTRAS), worker_user_data(**EXTRAS)],
     ids=["manager", "worker"],
 )
 def test_boot_data_passes_the_schema(user_data):

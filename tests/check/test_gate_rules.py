@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from moorings import lifecycle as kinds
-from moorings.properties import UNKNOWN
+from moorings.lifecycle.properties import UNKNOWN
 from moorings_cli.check.pack_config import PackConfig
 from moorings_cli.check.preview import read_preview
 from moorings_cli.check.source import Source

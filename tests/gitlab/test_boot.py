@@ -8,10 +8,11 @@ from importlib.resources import files
 import pytest
 import yaml
 
-from moorings.aws.gitlab.boot import render_user_data
+from moorings.aws.gitlab import boot
+from moorings.boot.keeping import BootData
 from moorings.errors import Refusal
 from support.boot_checks import unpack
-from support.gitlab_host import boot_settings, user_data
+from support.gitlab_host import VOLUME_ID, boot_settings, user_data
 from support.linters import shellcheck
 
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5"
@@ -47,14 +48,16 @@ def test_every_process_renders_the_same_bytes():
 
 
 def test_reordering_settings_replaces_no_host():
-    def rendered(order):
-        return user_data(
-            admin_ssh_keys=[f"{KEY} {number}\n" for number in order],
-            trusted_proxies=[f"10.0.{number}.0/24" for number in order],
-            gitlab_rb_secrets={f"redis.key{number}": f"/name{number}" for number in order},
-        )
+    def ordered(order):
+        return {
+            "admin_ssh_keys": [f"{KEY} {number}\n" for number in order],
+            "trusted_proxies": [f"10.0.{number}.0/24" for number in order],
+            "gitlab_rb_secrets": {f"redis.key{number}": f"/name{number}" for number in order},
+        }
 
-    assert rendered([1, 2]) == rendered([2, 1])
+    running = boot.without_volume(user_data(**ordered([1, 2])), VOLUME_ID)
+    reordered = boot_settings(**ordered([2, 1]))
+    assert boot.boot_data(reordered, "eu-west-1", True, running) == BootData(running)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,7 @@ def test_reordering_settings_replaces_no_host():
     ids=lambda change: next(iter(change)),
 )
 def test_every_setting_reaches_the_host(change):
-    assert user_data(**change) != user_data()
+    assert yaml.safe_load(user_data(**change)) != yaml.safe_load(user_data())
 
 
 @pytest.mark.parametrize(
@@ -120,14 +123,16 @@ def test_users_can_add_to_a_section_that_moorings_also_sets():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"region": "Ireland"}, "not an AWS region"),
-        ({"domain": "https://gitlab.example.com"}, "not a host name"),
-        ({"domain": "gitlab.example.com\n"}, "not a host name"),
-        ({"ssh_domain": "a..b"}, "not a host name"),
-        ({"registry_domain": ""}, "not a host name"),
+        ({"domain": "https://gitlab.example.com"}, "should be a bare host name"),
+        ({"domain": "gitlab.example.com\n"}, "should be a bare host name"),
+        ({"ssh_domain": "a..b"}, "should be a bare host name"),
+        ({"registry_domain": ""}, "should be a bare host name"),
         ({"registry_domain": "GitLab.example.com"}, "a host name of its own"),
-        ({"admin_ssh_keys": [KEY, f"{KEY}\n{KEY}"]}, "key 2 is not a public key"),
-        ({"trusted_proxies": ["10.0.0.1/24"]}, "not a CIDR"),
+        (
+            {"admin_ssh_keys": [KEY, f"{KEY}\n{KEY}"]},
+            r"admin_ssh_keys\[1\] should be an SSH public key",
+        ),
+        ({"trusted_proxies": ["10.0.0.1/24"]}, "should be an address range"),
         ({"gitlab_rb": {"external_url": "https://x"}}, "Set the server's domain"),
         ({"gitlab_rb": {"nginx": {"listen_port": 81}}}, "Moorings sets nginx.listen_port"),
         ({"gitlab_rb": {"registry.nginx": None}}, "Moorings sets registry.nginx"),
@@ -138,15 +143,10 @@ def test_users_can_add_to_a_section_that_moorings_also_sets():
 )
 def test_bad_settings_are_refused_before_there_is_a_volume(change, message):
     with pytest.raises(Refusal, match=message):
-        boot_settings(**change)
+        user_data(**change)
 
 
 def test_a_refusal_lists_every_problem_and_repeats_no_secret():
-    with pytest.raises(Refusal, match=r"(?s)SSH key 1.*redis\.password") as refusal:
-        boot_settings(admin_ssh_keys=["hush!"], gitlab_rb_secrets={"redis.password": "hush!"})
+    with pytest.raises(Refusal, match=r"(?s)admin_ssh_port.*admin_ssh_keys") as refusal:
+        boot_settings(admin_ssh_keys=["hush!"], admin_ssh_port="hush!")
     assert "hush" not in str(refusal.value)
-
-
-def test_a_bad_volume_id_is_refused():
-    with pytest.raises(Refusal, match="not an EBS volume id"):
-        render_user_data(boot_settings(), "vol-*")

@@ -7,7 +7,7 @@ pytestmark = [pytest.mark.engine, pytest.mark.xdist_group("refusals")]
 BOTH_WAYS = {
     "downgrade": ({"gitlab.version": "18.11.6"}, "go forward as far as 18.11.11"),
     "skipped stop": ({"gitlab.version": "19.2.4"}, "next allowed version is 18.11.11"),
-    "latest": ({"gitlab.version": "latest"}, "not an exact GitLab version"),
+    "latest": ({"gitlab.version": "latest"}, "should be an exact version"),
     "smaller volume": ({"gitlab.volumeSize": 50}, "cannot shrink to 50"),
     "another zone": ({"gitlab.availabilityZone": "us-east-1b"}, "cannot move to us-east-1b"),
     "oversized": ({"gitlab.gitlabRb": {"gitlab_rails.x": "é" * 4000}}, "EC2 takes 16,384"),
@@ -15,7 +15,7 @@ BOTH_WAYS = {
 OTHERS = {
     "missing image": ({"gitlab.ami": "ami-00000000000000000"}, "does not exist in this region"),
     "other architecture": ({"gitlab.instanceType": "m7g.xlarge"}, "which m7g.xlarge cannot run"),
-    "another range": ({"network.cidr": "10.9.0.0/16"}, "would rebuild its subnets"),
+    "another range": ({"network.cidr": "10.9.0.0/16"}, "would rebuild the subnets"),
     "mistyped key": ({"gitlab.verison": "18.11.11"}, "The nearest one is gitlab.version"),
     "wrong account": ({"aws:allowedAccountIds": ["111111111111"]}, "account ID not allowed"),
     "stored key": ({"aws:secretKey": "a", "aws:accessKey": "b"}, "set AWS_SECRET_ACCESS_KEY"),

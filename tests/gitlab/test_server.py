@@ -75,9 +75,9 @@ def test_adding_a_cidr_moves_no_other_rule():
         (lambda: {"volume_id": "vol-1", "snapshot_id": "snap-1"}, "Keep one"),
         (lambda: {"volume_id": "vol-1"}, "there is no volume vol-1"),
         (lambda: {"snapshot_id": "snap-1"}, "there is no snapshot snap-1"),
-        (lambda: {"allowed_cidrs": ["10.0.0.1/8"]}, "not an IPv4 CIDR"),
+        (lambda: {"allowed_cidrs": ["10.0.0.1/8"]}, "should be an IPv4 range"),
         (lambda: {"availability_zone": "us-east-1b"}, "subnet-1 is in us-east-1a"),
-        (lambda: {"admin_ssh_port": 22}, "Port 22 is for git"),
+        (lambda: {"admin_ssh_port": 22}, "greater than or equal to 1024"),
     ],
 )
 def test_refused(arguments, message):

@@ -14,8 +14,9 @@ from pathlib import Path
 import pulumi
 from pulumi import automation as auto
 
-from moorings import stack_state
+from moorings.arguments.outputs import wait
 from moorings.aws import RunnerSettings
+from moorings.component.state import deployed
 from moorings.settings import StackSettings
 
 both_running = threading.Barrier(2)
@@ -27,7 +28,7 @@ def deploy(name):
         pulumi.ComponentResource("own:index:Part", name, None, pulumi.ResourceOptions(
             parent=pulumi.ComponentResource("own:index:Team", "team")))
         both_running.wait(120)
-        stored = stack_state.children_of("own:index:Team", ["team"])
+        stored = wait(deployed("own:index:Team", "team")).resources
         pulumi.export("seen", [runners.ami, *(each["urn"].rpartition("::")[2] for each in stored)])
 
     Path(name).mkdir()

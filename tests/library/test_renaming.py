@@ -1,4 +1,4 @@
-"""The guards find what runs by its owner tag, which names the stack and the component."""
+"""The guards follow a renamed stack or component."""
 
 import pytest
 
@@ -18,11 +18,11 @@ def test_a_renamed_network_keeps_its_guard_and_another_stack_is_not_held_to_it(p
     project.up()
 
     project.write_program(NETWORK.format(name="core", cidr="10.9.0.0/16"))
-    assert "would rebuild its subnets" in project.refusal("preview", "--refresh=false")
+    assert "would rebuild the subnets" in project.refusal("preview", "--refresh=false")
 
     project.write_program(NETWORK.format(name="network", cidr="10.9.0.0/16"))
     project.pulumi("stack", "rename", "renamed")
-    assert "would rebuild its subnets" in project.refusal("preview", "--refresh=false")
+    assert "would rebuild the subnets" in project.refusal("preview", "--refresh=false")
 
     project.pulumi("stack", "init", "second")
     assert set(project.planned().values()) == {"create"}

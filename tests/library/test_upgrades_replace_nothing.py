@@ -1,52 +1,93 @@
-"""Incident 2: a new version of the library must not replace what users run."""
+"""Incident 2: a new version of the library must not replace what users run.
 
-import copy
+The last release deploys, on the CLI that it was made for. Today's code then previews the same
+settings on both CLIs.
+"""
+
+import io
+import json
+import os
+import subprocess
+import tarfile
 
 import pytest
 
-from moorings.errors import Refusal
-from moorings.host_files import HostFiles
-from support import snapshot
+from moorings_cli.check.digest import read_plan
+from moorings_cli.migrate import proof
+from support.project import ROOT, SANDBOX_SETTINGS
+from support.terraform import Terraform
+
+pytestmark = [pytest.mark.engine, pytest.mark.current, pytest.mark.history]
+
+RELEASE = "110d86c"
+ANSWERS = {
+    "gitlab": {"gitlab.version": "18.11.7", "gitlab.edition": "ce"},
+    "runner": {"runners.version": "18.11.2", "runners.gitlabUrl": "https://code.test"},
+    "oke": {"oci:region": "us-phoenix-1", "oke.cluster.pools.apps.autoscaled": "true"},
+}
 
 
-def test_urns_physical_names_and_boot_data_are_as_released():
-    recorded, current = snapshot.recorded(), snapshot.current()
-    harms = list(snapshot.harms(recorded, current))
-    assert not harms, "\n".join(harms)
-    assert current == recorded, (
-        "An input or a resource is new. If no provider would replace anything for it, "
-        "run `make snapshot`."
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def current_cli(monkeypatch):
+    """Until a test asks for it, the sandbox runs its own."""
+    path = os.environ["MOORINGS_PULUMI"]
+    monkeypatch.delenv("MOORINGS_PULUMI")
+    return lambda: monkeypatch.setenv("MOORINGS_PULUMI", path)
+
+
+def on_the_release(release, program):
+    folders = [str(release / each) for each in ("components", "policies", "tools")]
+    check = f"import moorings; assert moorings.__file__.startswith({str(release)!r})"
+    return f"import sys; sys.path[:0] = {folders}\n{check}\n{program}"
+
+
+def require_no_harm(project, program, current_cli):
+    """`program` is the release's own text, since users' programs must keep working too."""
+    project.write_program(program)
+    for switch in (lambda: None, current_cli):
+        switch()
+        digest = json.loads(project.pulumi("preview", "--json", "--show-sames").stdout)
+        plan = read_plan(digest, (3, 125))
+        assert len(plan.by_urn) > 10
+        assert list(proof.disruptions(plan)) == []
+
+
+def test_a_released_stack_with_an_upgrade_behind_it(release, program, current_cli):
+    text = (release / "__main__.py").read_text()
+    project = program(on_the_release(release, text), SANDBOX_SETTINGS)
+    project.up()
+    project.set({"gitlab.version": "18.11.11"})
+    project.up("--refresh=false")
+    require_no_harm(project, text, current_cli)
+
+
+def test_a_released_program_with_every_boot_setting(release, program, current_cli):
+    text = (
+        f"import sys; sys.path.append({str(release / 'tests')!r})\n"
+        "from support import every_component; every_component.declare(optional=True)"
     )
+    project = program(on_the_release(release, text))
+    project.aws("ssm").put_parameter(Name="/gitlab/smtp", Value="secret", Type="SecureString")
+    project.up()
+    require_no_harm(project, text, current_cli)
 
 
-def test_each_kind_of_harm_is_explained():
-    recorded = snapshot.recorded()
-    inputs, boot_data = changed = copy.deepcopy(recorded)
-    del inputs[next(urn for urn in inputs if urn.endswith("Volume::gitlab-data"))]
-    inputs[next(urn for urn in inputs if urn.endswith("::runners-cache"))]["bucketPrefix"] = "x"
-    boot_data["gitlab-host.default.userData.txt"] += "\n"
-    inputs["urn:something::new"] = {}
-
-    gone, renamed, rebooted = snapshot.harms(recorded, changed)
-    assert "gitlab-data is gone, so an upgrade would delete it" in gone
-    assert "The bucketPrefix of" in renamed
-    assert "would replace the hosts of gitlab-host" in rebooted
-
-
-def test_a_mended_script_reaches_only_those_who_raise_the_revision(tmp_path, monkeypatch):
-    later = tmp_path / "a_component/host/revision-2"
-    later.mkdir(parents=True)
-    (tmp_path / "a_component/__init__.py").touch()
-    (later.parent / "mended").write_text("old")
-    (later.parent / "kept").write_text("same")
-    (later / "mended").write_text("new")
-    monkeypatch.syspath_prepend(tmp_path)
-
-    def contents(revision):
-        host = HostFiles("a_component", revision)
-        return [host.file(name, "/opt").content for name in ("mended", "kept")]
-
-    assert contents(1) == ["old\n", "same\n"]
-    assert contents(2) == ["new\n", "same\n"]
-    with pytest.raises(Refusal, match=r"no boot revision 3\. The newest here is 2"):
-        contents(3)
+@pytest.mark.parametrize("system", ANSWERS)
+def test_a_system_that_the_release_migrated(system, release, program, current_cli):
+    text = (release / "__main__.py").read_text()
+    salt = {"encryptionsalt": SANDBOX_SETTINGS["encryptionsalt"]}
+    project = program(on_the_release(release, text), salt)
+    _, *arguments = Terraform(project, system).command(ANSWERS[system])
+    command = on_the_release(release, "from moorings_cli.main import main; main()")
+    project.run("python", "-c", command, *arguments)
+    project.up()
+    require_no_harm(project, text, current_cli)

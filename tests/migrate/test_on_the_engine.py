@@ -1,9 +1,6 @@
 """Terraform builds each system in the sandbox, and Moorings takes it over."""
 
-import json
 import re
-import shutil
-from pathlib import Path
 
 import pytest
 
@@ -11,78 +8,9 @@ from support import ec2, scaling
 from support.oci import Oci
 from support.project import PACK, ROOT, SANDBOX_SETTINGS, actions
 from support.samples import IMAGE
+from support.terraform import Terraform
 
 pytestmark = pytest.mark.engine
-
-DISTURBING = (
-    *("StopInstances", "RebootInstances", "TerminateInstances", "RunInstances", "DetachVolume"),
-    *("StartInstanceRefresh", "DeregisterTargets", "DELETE instances", "POST instances"),
-    "PUT securityLists",
-)
-
-
-class Terraform:
-    def __init__(self, project, system):
-        self.project = project
-        self.folder = project.directory / "terraform"
-        self.state = project.directory / "before.tfstate"
-        shutil.copytree(Path(__file__).parent / "terraform" / system, self.folder)
-        self.run("init")
-        self.run("apply", "-auto-approve")
-        shutil.copy(self.folder / "terraform.tfstate", self.state)
-
-    def run(self, command, *arguments):
-        return self.project.run("tofu", command, *arguments, cwd=self.folder).stdout
-
-    def command(self, answers):
-        options = [f"--set={name}={value}" for name, value in answers.items()]
-        return "moorings", "migrate", self.state, "--stack=sandbox", "--json", "--yes", *options
-
-    def migrate(self, answers, check=True):
-        with self.project.mutations() as calls:
-            result = self.project.run(*self.command(answers), check=False)
-        assert not check or result.returncode == 0, result.stderr
-        assert calls == []
-        assert "CANARY" not in result.output + self.project.settings_file.read_text()
-        assert self.in_the_backend('CANARY|"user_data": "|"userData": "') == []
-        return result
-
-    def in_the_backend(self, pattern):
-        """The checkpoints that hold this in clear, those of the history among them."""
-        files = (self.project.sandbox.directory / "backend").rglob("*.json*")
-        return [file.name for file in files if re.search(pattern, file.read_text())]
-
-    def take_over(self, answers):
-        """Migrate, release and update, and check that nothing was disturbed."""
-        project = self.project
-        plan = json.loads(self.migrate(answers).stdout)["resources"]
-        imported = {
-            each["urn"]: each["id"]
-            for each in project.stored()
-            if each.get("id") and ":providers:" not in each["type"]
-        }
-        assert len(imported) == sum(each["verdict"] == "adopt" for each in plan)
-
-        (self.folder / "released.tf").rename(self.folder / "released.tf.off")
-        shutil.copy(project.directory / "release-sandbox/removed.tf", self.folder)
-        with project.mutations() as calls:
-            assert "0 added, 0 changed, 0 destroyed" in self.run("apply", "-auto-approve")
-        assert calls == []
-        assert not (self.folder / "provisioner-fired").exists()
-        staying = {each["address"] for each in plan if not each["released"]}
-        assert set(self.run("state", "list").splitlines()) == staying
-
-        with project.mutations() as calls:
-            project.up("--policy-pack", PACK)
-        assert actions(calls, *DISTURBING) == []
-        assert (
-            imported.items() <= {each["urn"]: each.get("id") for each in project.stored()}.items()
-        )
-        assert project.planned() == {}
-        assert self.in_the_backend('CANARY|"user_data": "') == []
-        code, said = scaling.status(project)
-        assert code == 0
-        assert "its boot is unverified" in said
 
 
 @pytest.fixture
@@ -111,6 +39,12 @@ def test_gitlab_is_adopted_refuses_a_bump_cuts_over_and_upgrades_on_the_same_vol
 
     with empty.edited({"gitlab.version": "18.11.11"}):
         assert "a change to version would do nothing" in empty.refusal()
+    network = empty.outputs()["network"]
+    third = empty.aws("ec2").create_subnet(
+        VpcId=network["vpcId"], CidrBlock="10.50.200.0/24", AvailabilityZone="us-east-1c"
+    )["Subnet"]["SubnetId"]
+    with empty.edited({"network.privateSubnetIds": [*network["privateSubnetIds"], third]}):
+        assert 'holds the subnets of "LoadBalancer gitlab-web"' in empty.refusal()
     empty.set({"gitlab.cutover": True})
     assert "needs Amazon Linux 2023" in empty.refusal()
 
@@ -181,6 +115,10 @@ def test_oke_is_adopted_with_the_controllers_rules_intact(empty):
     terraform.take_over({"oci:region": "us-phoenix-1", "oke.cluster.pools.apps.autoscaled": "true"})
     assert oci.all("securityLists") == lists
     assert oci.get("nodePools", pool["id"])["nodeMetadata"] == pool["nodeMetadata"]
+
+    assert pool.get("initialNodeLabels") in (None, []), "it was adopted with none"
+    with empty.edited({"oke.cluster.pools.apps.labels": {"team": "a"}}):
+        assert empty.planned("--refresh=false") == {"NodePool oke-pool-apps": "update"}
 
     empty.set({"oke.operator.snippets": ["true"]})
     assert "a change to snippets would do nothing" in empty.refusal("preview", "--refresh=false")

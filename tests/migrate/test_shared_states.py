@@ -72,8 +72,12 @@ def test_the_plan_is_complete_whatever_things_are_called(name):
     ("name", "kind", "answers"),
     [
         ("gitlab-aws6", GitLabSettings, {"version": "14.7.4"}),
-        ("runner-4.35", RunnerSettings, {"version": "18.11.2", "gitlabUrl": "u", "ami": "a"}),
-        ("runner-9.5", RunnerSettings, {"version": "18.11.2", "gitlabUrl": "u"}),
+        (
+            "runner-4.35",
+            RunnerSettings,
+            {"version": "18.11.2", "gitlabUrl": "https://a.test", "ami": "a"},
+        ),
+        ("runner-9.5", RunnerSettings, {"version": "18.11.2", "gitlabUrl": "https://a.test"}),
     ],
 )
 def test_the_settings_are_valid(name, kind, answers):

@@ -33,7 +33,7 @@ def test_a_private_subnet_leaves_through_nat(single, gateway):
     "arguments", [{"zones": ["a"]}, {"zones": ["a", "a"]}, {"cidr": "10.0.0.0/24"}]
 )
 def test_refused(arguments):
-    with pytest.raises(Refusal, match=r"two to four different|wrong size"):
+    with pytest.raises(Refusal, match=r"two to four different|from /16 to /22"):
         network(**arguments)
 
 

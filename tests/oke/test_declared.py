@@ -8,6 +8,7 @@ import pulumi
 import pytest
 
 from moorings.errors import Refusal
+from moorings.lifecycle.properties import as_secret
 from moorings.oci import (
     NodePool,
     NsgRule,
@@ -19,10 +20,8 @@ from moorings.oci import (
     OkeOperator,
     OkeOperatorArgs,
 )
-from moorings.oci.cluster.boot import node_metadata
 from moorings.oci.hosts import boot
 from moorings.oci.network.rules import ROLES, required_rules
-from moorings.properties import as_secret
 from support.boot_checks import unpack
 from support.linters import shellcheck
 from support.mocks import declared_by
@@ -111,7 +110,7 @@ def test_the_home_provider_has_every_setting_of_the_stacks_own_and_keeps_its_sec
 
 
 def test_the_operators_script_passes_shellcheck(tmp_path):
-    written = unpack(boot.user_data(OkeOperatorArgs(**OPERATOR)), tmp_path)
+    written = unpack(boot.render(OkeOperatorArgs(**OPERATOR)), tmp_path)
     checked = shellcheck([each for each in written if each.name == "keep-tools.sh"])
     assert checked.returncode == 0, checked.stdout
 
@@ -126,20 +125,23 @@ def cluster(version="v1.34.2", **pool):
 @pytest.mark.parametrize(
     ("program", "message"),
     [
-        (lambda: cluster("1.34"), "not an exact Kubernetes version"),
+        (lambda: cluster("1.34"), "should be an exact Kubernetes version"),
         (lambda: cluster("v1.33.1"), "newer than the control plane"),
         (lambda: cluster("v1.38.0"), "by more than 3 minor versions"),
         (lambda: cluster("v1.34.2", max_surge="0"), "needs a surge"),
         (lambda: cluster("v1.34.2", availability_domains=["AD-9"]), "Choose from x:PHX-AD-1"),
         (lambda: operator(snippets=["x" * 24_000]), "OCI takes 32,000"),
-        (lambda: operator(ssh_keys=["-----BEGIN OPENSSH PRIVATE KEY-----"]), "not a public key"),
+        (
+            lambda: operator(ssh_keys=["-----BEGIN OPENSSH PRIVATE KEY-----"]),
+            "should be an SSH public key",
+        ),
         (lambda: network(tags={"a.b": "c"}), "no dot or space"),
         (lambda: network(vcn_id="vcn"), "go together"),
         (
             lambda: network(
                 extra_rules=[NsgRule(role="cp", direction="egress", peer="pods", ports="9-1")]
             ),
-            "not a port",
+            "should be a port",
         ),
     ],
 )
@@ -161,8 +163,13 @@ def test_an_image_of_another_version_is_refused():
 
 def test_a_larger_node_disk_is_grown_before_the_node_joins(tmp_path):
     def script(**arguments):
-        pool = NodePool(version="v1.34.2", image_id="image", **arguments)
-        return b64decode(node_metadata(pool).get("user_data", "")).decode()
+        pools = {"p": NodePool(version="v1.34.2", image_id="image", **arguments)}
+        by_role = {role: role for role in ROLES}
+        args = OkeClusterArgs(
+            **PLACE, version="v1.34.2", pools=pools, vcn_id="v", subnet_ids=by_role, nsg_ids=by_role
+        )
+        pool = declared_by(lambda: OkeCluster("oke", args))["NodePool oke-pool-p"]
+        return b64decode(pool.inputs["nodeMetadata"].get("user_data", "")).decode()
 
     assert script() == ""
     assert script(boot_volume_gb=100, cloud_init="#!/bin/sh") == "#!/bin/sh"
@@ -170,26 +177,3 @@ def test_a_larger_node_disk_is_grown_before_the_node_joins(tmp_path):
     assert 0 < grown.index("oci-growfs") < grown.index("bash /run/oke-init.sh")
     (tmp_path / "node.sh").write_text(grown)
     assert shellcheck([tmp_path / "node.sh"]).returncode == 0
-
-
-def test_the_guards_follow_an_alias():
-    renamed = pulumi.ResourceOptions(aliases=[pulumi.Alias(name="old")])
-    ours = {"id": "vcn", "freeformTags": {"moorings-owner": "moorings/test/old"}}
-    with pytest.raises(Refusal, match="would rebuild the cluster"):
-        declared_by(
-            lambda: OkeNetwork("new", OkeNetworkArgs(**PLACE), renamed),
-            getVcns={"virtualNetworks": [ours | {"cidrBlocks": ["10.9.0.0/16"]}]},
-        )
-
-    by_role = {role: role for role in ROLES}
-    args = OkeClusterArgs(
-        **PLACE, version="v1.34.2", pools={}, vcn_id="vcn", subnet_ids=by_role, nsg_ids=by_role
-    )
-    live = {
-        "kubernetesVersion": "v1.32.1",
-        "options": [{"kubernetesNetworkConfigs": [{"servicesCidr": args.services_cidr}]}],
-    }
-    with pytest.raises(Refusal, match=r"Deploy a v1\.33 version first"):
-        declared_by(
-            lambda: OkeCluster("new", args, renamed), getClusters={"clusters": [ours | live]}
-        )

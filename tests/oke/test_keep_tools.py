@@ -10,8 +10,9 @@ import pytest
 from moorings.oci.hosts import boot
 from moorings.oci.hosts.args import BastionSettings, OperatorSettings
 from support.boot_checks import unpack
+from support.samples import SSH_KEY
 
-HOST = {"tenancy_id": "t", "compartment_id": "c", "image_id": "i", "ssh_keys": []}
+HOST = {"tenancy_id": "t", "compartment_id": "c", "image_id": "i", "ssh_keys": [SSH_KEY]}
 CLUSTER_ID = "metadata/opc/v2/instance/metadata/cluster_id"
 HELM = "get.helm.sh/helm-v3.19.0-linux-arm64.tar.gz"
 KUBECTL = "dl.k8s.io/release/{}/bin/linux/arm64/kubectl".format
@@ -36,7 +37,7 @@ REAL = "cat chmod grep gzip install ln mktemp rm sed sha256sum tar"
 class Operator:
     def __init__(self, root):
         self.root = root
-        unpack(boot.user_data(OperatorSettings(**HOST)), root)
+        unpack(boot.render(OperatorSettings(**HOST)), root)
         (root / "opt/moorings/settings.env").write_text(
             f"HELM_VERSION=3.19.0 METADATA_URL=metadata BIN={root}/bin KUBECONFIG_DIR={root}\n"
         )
@@ -106,7 +107,7 @@ def test_a_download_with_the_wrong_checksum_is_not_installed(operator, tmp_path)
 
 @pytest.mark.parametrize("kind", [BastionSettings, OperatorSettings])
 def test_every_boot_lets_the_root_filesystem_fill_its_volume(kind, tmp_path):
-    unpack(boot.user_data(kind(**HOST)), tmp_path)
+    unpack(boot.render(kind(**HOST)), tmp_path)
     script = tmp_path / "var/lib/cloud/scripts/per-boot/grow-root.sh"
     assert os.access(script, os.X_OK)
     assert "/usr/libexec/oci-growfs -y" in script.read_text()

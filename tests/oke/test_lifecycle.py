@@ -127,12 +127,12 @@ def test_an_illegal_version_range_or_compartment_is_refused_before_anything_is_t
     with oke.edited({"oke.cluster.version": "v1.35.0", "oke.cluster.cni": "vcn-native"}):
         said = oke.refusal("up", "--yes", "--skip-preview", "--refresh=false")
     assert "Deploy a v1.34 version first" in said
-    assert "CNI is FLANNEL_OVERLAY" in said
+    assert "cni, deployed as FLANNEL_OVERLAY, cannot take this change" in said
     with oke.edited({"oke.network.cidr": "10.9.0.0/16"}):
         assert "would rebuild the cluster" in oke.refusal("preview", "--refresh=false")
     with oke.edited({"oke.compartmentId": "ocid1.compartment.oc1..other"}):
         said = oke.refusal("up", "--yes", "--skip-preview", "--refresh=false")
-    assert "is in ocid1.compartment.oc1..sandbox, and OCI cannot move one" in said
+    assert "oc1..sandbox, cannot take this change, since OCI cannot move a cluster" in said
 
 
 def test_a_basic_cluster_says_that_a_change_will_miss_its_nodes(tmp_path, cleanup):
@@ -143,7 +143,7 @@ def test_a_basic_cluster_says_that_a_change_will_miss_its_nodes(tmp_path, cleanu
 
     project.set({"oke.cluster.pools.general.cloudInit": "#!/bin/sh"})
     said = project.pulumi("preview").output
-    assert "The new cloud-init of the pool general will not reach its existing nodes" in said
+    assert "The new cloudInit of the pool general will not reach its existing nodes" in said
 
     project.pulumi("state", "unprotect", "--all", "--yes")
     with project.mutations() as calls:

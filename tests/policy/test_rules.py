@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moorings import lifecycle as kinds
-from moorings import payloads
-from moorings.properties import UNKNOWN, format_path, parse_path
+from moorings.lifecycle import payloads
+from moorings.lifecycle.properties import UNKNOWN, format_path, parse_path
 from support.analyzer import judged, resource, rules_broken
 
 TOKEN = b"glpat-0123456789abcdefghij"

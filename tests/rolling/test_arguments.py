@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moorings.aws import AutomaticRollout, RollingGroup, RollingGroupArgs, Spot, StagedRollout
+from moorings.aws import AutomaticRollout, RollingGroup, RollingGroupArgs, StagedRollout
 from moorings.errors import Refusal
 from support.mocks import declared_by
 
@@ -59,12 +59,12 @@ def test_a_tag_edit_makes_no_new_template_version():
         ({"min_size": 5}, "minimum size"),
         ({"rollout": AutomaticRollout(batch_size=1, batch_percentage=10)}, "Keep one"),
         ({"rollout": AutomaticRollout(min_in_service=3)}, "from 0 to the minimum size, 2"),
-        ({"rollout": AutomaticRollout(ready_timeout_seconds=10)}, "from 30 to 7200"),
+        ({"drain_timeout_seconds": 10}, "greater than or equal to 30"),
         ({"rollout": StagedRollout(hosts=1)}, "needs a fixed size"),
         ({"rollout": StagedRollout(hosts=5), "min_size": 4}, "from 0 to the group's size"),
         ({"suspended_processes": ["Launch"]}, "no rollout can run"),
-        ({"suspended_processes": ["launch"]}, "is no scaling process"),
-        ({"spot": Spot(on_demand_percentage=101)}, "from 0 to 100"),
+        ({"suspended_processes": ["launch"]}, "should be 'Launch'"),
+        ({"spot": {"onDemandPercentage": 101}}, "less than or equal to 100"),
         ({"user_data": "é" * 8193}, "16,386 bytes"),
     ],
 )

@@ -8,31 +8,39 @@ import pytest
 from pydantic import TypeAdapter
 
 from moorings.aws.runners import boot
-from moorings.aws.runners.boot import render_manager, render_worker
 from moorings.aws.runners.options import DockerOptions, IdlePolicy
 from moorings.errors import Refusal
+from moorings.lifecycle.properties import camel_case
 from support.linters import shellcheck
-from support.runner_host import TOKEN, files_in, manager_boot, runner_config
+from support.runner_host import (
+    NAMES,
+    TOKEN,
+    files_in,
+    manager_user_data,
+    runner_config,
+    runner_settings,
+    worker_user_data,
+)
 from support.samples import CERTIFICATE
 
 PRIVATE_KEY = CERTIFICATE.replace("CERTIFICATE", "PRIVATE KEY")
 
 
-def rendered(**changes):
-    return render_manager(manager_boot(**changes))
+def to_settings(fields):
+    return {camel_case(key): value for key, value in fields.items()}
 
 
 def idle(**fields):
-    return {"idle_policies": [IdlePolicy(**fields)]}
+    return {"idle_policies": [to_settings(fields)]}
 
 
 def docker(**fields):
-    return {"docker": DockerOptions(**fields)}
+    return {"docker": to_settings(fields)}
 
 
 def test_the_default_leaves_room_for_certificates_and_snippets():
-    assert rendered().isascii()
-    assert len(rendered()) < 9000
+    assert manager_user_data().isascii()
+    assert len(manager_user_data()) < 9000
 
 
 def test_the_scripts_pass_shellcheck():
@@ -63,29 +71,31 @@ def test_the_scripts_pass_shellcheck():
     ids=lambda change: next(iter(change)),
 )
 def test_every_change_changes_the_boot_data(change):
-    assert rendered(**change) != rendered()
+    assert files_in(manager_user_data(**change)) != files_in(manager_user_data())
 
 
 def test_order_and_line_endings_change_nothing():
     one = docker(extra={"cpus": "1", "sysctls": {"a": "1", "b": "2"}})
     other = docker(extra={"sysctls": {"b": "2", "a": "1"}, "cpus": "1"})
     untidy = "Subject: CN=Example\r\n" + CERTIFICATE.replace("\n", "\r\n")
-    assert rendered(**one, ca_certificate=CERTIFICATE) == rendered(**other, ca_certificate=untidy)
+    running = manager_user_data(**one, ca_certificate=CERTIFICATE)
+    respelled = runner_settings(**other, ca_certificate=untidy)
+    assert boot.manager_boot_data(respelled, boot.Names(**NAMES), running).text == running
 
 
 def test_nothing_registers_or_unregisters_and_workers_know_no_runner():
-    assert not re.search(r"register|DELETE|/api/v4", rendered())
-    assert not re.search(r"(?i)gitlab|token", render_worker(ca_certificate=CERTIFICATE))
+    assert not re.search(r"register|DELETE|/api/v4", manager_user_data())
+    assert not re.search(r"(?i)gitlab|token", worker_user_data(ca_certificate=CERTIFICATE))
 
 
 def test_both_hosts_hold_the_ca_where_the_runner_looks():
     path = runner_config(ca_certificate=CERTIFICATE)["runners"][0]["tls-ca-file"]
-    for render in (rendered, render_worker):
+    for render in (manager_user_data, worker_user_data):
         assert files_in(render(ca_certificate=CERTIFICATE * 2))[path] == CERTIFICATE * 2
 
 
 def test_the_log_agent_ships_what_the_units_write():
-    files = files_in(rendered())
+    files = files_in(manager_user_data())
     agent = json.loads(files["/opt/moorings/logs.json"])
     (source,) = agent["logs"]["logs_collected"]["files"]["collect_list"]
     assert source["log_group_name"] == "/ci/manager"
@@ -96,45 +106,45 @@ def test_the_log_agent_ships_what_the_units_write():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": "latest"}, "not an exact gitlab-runner version"),
-        ({"version": "17.0.9"}, "too old"),
-        ({"plugin_version": "1"}, "not an exact fleeting plugin version"),
+        ({"version": "latest"}, "should be an exact version"),
+        ({"version": "17.0.9"}, "17.1.0 or later"),
+        ({"plugin_version": "1"}, "plugin_version should be an exact version"),
         ({"gitlab_url": "https://example.com/$HOME"}, "URL"),
         ({"gitlab_url": "gitlab.example.com"}, "URL"),
-        ({"token_parameter": "arn:aws:ssm:::parameter/a"}, "must be a name"),
+        ({"token_parameter": "arn:aws:ssm:::parameter/a"}, "should be a name"),
         ({"cache_bucket": "s3://cache"}, "S3 bucket"),
-        ({"max_workers": 0}, "max_workers is 0"),
+        ({"max_workers": 0}, "max_workers should be greater than or equal to 1"),
         ({"jobs_per_worker": 2}, "never run 2 at once"),
-        ({"max_drain_minutes": 48 * 60}, "Give 1 to 2820"),
-        ({"ca_certificate": "/etc/ca.pem"}, "not PEM"),
-        ({"ca_certificate": CERTIFICATE + CERTIFICATE[:35]}, "not PEM"),
-        ({"snippets": "true"}, "list of scripts"),
+        ({"max_drain_minutes": 48 * 60}, "less than or equal to 2820"),
+        ({"ca_certificate": "/etc/ca.pem"}, "whole PEM"),
+        ({"ca_certificate": CERTIFICATE + CERTIFICATE[:35]}, "whole PEM"),
+        ({"snippets": "true"}, "should be a list"),
         ({"snippets": ["\0"]}, "NUL"),
         (idle(idle_count=5), "more than the 4 jobs"),
-        (idle(idle_time_minutes=-1), "0 or more"),
-        (idle(periods=["* * * * * *"]), "not a period"),
-        (idle(periods=["* 8-24 * * *"]), "not a period"),
-        (idle(periods="* * * * *"), "must be a list"),
+        (idle(idle_time_minutes=-1), "greater than or equal to 0"),
+        (idle(periods=["* * * * * *"]), "five cron fields"),
+        (idle(periods=["* 8-24 * * *"]), "five cron fields"),
+        (idle(periods="* * * * *"), "should be a list"),
         (idle(timezone="Europe/Atlantis"), "time zone"),
-        (docker(pull_policy="sometimes"), "pull policy"),
+        (docker(pull_policy="sometimes"), "pullPolicy should be 'always'"),
         (docker(extra={"Privileged": True}), "Set the option privileged"),
         (docker(extra={"cpus": None}), "extra.cpus"),
     ],
 )
 def test_bad_input_is_refused(change, message):
     with pytest.raises(Refusal, match=message):
-        manager_boot(**change)
+        manager_user_data(**change)
 
 
 @pytest.mark.parametrize(
     ("render", "change", "secret"),
     [
-        (rendered, {"token_parameter": TOKEN}, TOKEN),
-        (rendered, {"gitlab_url": "https://me:hunter2@example.com"}, "hunter2"),
-        (rendered, {"snippets": [f"echo {TOKEN}"]}, TOKEN),
-        (rendered, {"ca_certificate": CERTIFICATE + PRIVATE_KEY}, "TUlJQg"),
-        (render_worker, {"snippets": [f"echo {TOKEN}"]}, TOKEN),
-        (render_worker, {"ca_certificate": CERTIFICATE + PRIVATE_KEY}, "TUlJQg"),
+        (manager_user_data, {"token_parameter": TOKEN}, TOKEN),
+        (manager_user_data, {"gitlab_url": "https://me:hunter2@example.com"}, "hunter2"),
+        (manager_user_data, {"snippets": [f"echo {TOKEN}"]}, TOKEN),
+        (manager_user_data, {"ca_certificate": CERTIFICATE + PRIVATE_KEY}, "TUlJQg"),
+        (worker_user_data, {"snippets": [f"echo {TOKEN}"]}, TOKEN),
+        (worker_user_data, {"ca_certificate": CERTIFICATE + PRIVATE_KEY}, "TUlJQg"),
     ],
 )
 def test_a_secret_is_refused_without_being_repeated(render, change, secret):

@@ -5,8 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from moorings.aws.runners.boot import render_worker
-from support.runner_host import Host, runner_config
+from support.runner_host import Host, runner_config, worker_user_data
 from support.samples import CERTIFICATE
 
 
@@ -17,7 +16,7 @@ def ask_if_ready(host):
 
 
 def test_a_worker_is_ready_only_once_docker_is_there(tmp_path):
-    user_data = render_worker(ca_certificate=CERTIFICATE, snippets=["dnf install extra"])
+    user_data = worker_user_data(ca_certificate=CERTIFICATE, snippets=["dnf install extra"])
     with closing(Host(tmp_path, user_data)) as host, ask_if_ready(host) as question:
         host.failing = {"dnf"}
         host.start("prepare-worker")
@@ -36,7 +35,7 @@ def test_a_worker_is_ready_only_once_docker_is_there(tmp_path):
 
 @pytest.mark.parametrize("step", ["update-ca-trust", "usermod", "systemctl", "extra"])
 def test_a_worker_whose_boot_failed_says_so_at_once(tmp_path, step):
-    with closing(Host(tmp_path, render_worker(snippets=["dnf install extra"]))) as host:
+    with closing(Host(tmp_path, worker_user_data(snippets=["dnf install extra"]))) as host:
         host.failing = {step}
         assert host.run("prepare-worker") != 0
         assert ask_if_ready(host).wait(30) == 1

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moorings.properties import UNKNOWN
+from moorings.lifecycle.properties import UNKNOWN
 from moorings_sandbox.adapter import AdapterError, inputs, planning, values
 from moorings_sandbox.adapter.shapes import Field, Shape, pair_names
 from support import ec2

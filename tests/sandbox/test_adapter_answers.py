@@ -12,7 +12,7 @@ from types import SimpleNamespace as Message
 
 import pytest
 
-from moorings import properties
+from moorings.lifecycle import properties
 from moorings_sandbox.adapter import plugin
 from moorings_sandbox.adapter.bridge import Bridge
 from moorings_sandbox.adapter.catalogue import Binding

@@ -7,9 +7,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from moorings.aws.gitlab.boot import BootSettings, render_user_data
-from moorings.aws.gitlab.versions import Release
-from moorings.cloud_config import env_file
+from moorings.aws import GitLabSettings
+from moorings.aws.gitlab import boot
+from moorings.boot.cloud_config import env_file
+from moorings.errors import refuse_any
 from support.boot_checks import unpack
 
 STAND_INS = Path(__file__).with_name("stand_ins")
@@ -21,19 +22,23 @@ _PRIVILEGED = "blockdev findmnt mount mountpoint resize2fs sleep systemctl umoun
 _PATH = os.pathsep.join([str(Path(sys.executable).parent), "/usr/sbin:/usr/bin:/sbin:/bin"])
 
 
-def boot_settings(release: str = "18.11.7-ce", **changes: Any) -> BootSettings:
+def boot_settings(release="18.11.7-ce", **changes):
+    version, _, edition = release.partition("-")
     usual = {
-        "region": "eu-west-1",
+        "ami": "ami-1",
+        "availability_zone": "eu-west-1a",
+        "hosted_zone_id": "Z1",
         "domain": "gitlab.example.com",
-        "ssh_domain": "ssh.gitlab.example.com",
         "trusted_proxies": ["10.0.0.0/24", "10.0.1.0/24"],
-        "may_format": True,
     }
-    return BootSettings(release=Release.parse(release), **usual | changes)
+    settings = GitLabSettings(version=version, edition=edition, **usual | changes)
+    refuse_any("gitlab", [*settings.problems(), *boot.gitlab_rb_problems(settings)])
+    return settings
 
 
-def user_data(release: str = "18.11.7-ce", **changes: Any) -> str:
-    return render_user_data(boot_settings(release, **changes), VOLUME_ID)
+def user_data(release="18.11.7-ce", region="eu-west-1", may_format=True, **changes):
+    fresh = boot.boot_data(boot_settings(release, **changes), region, may_format, None)
+    return boot.with_volume(fresh.text, VOLUME_ID)
 
 
 def aws_account(parameters: dict[str, str] | None = None, **volume: Any) -> str:

@@ -20,10 +20,11 @@ from typing import Any
 import jmespath
 import yaml
 
+from moorings.aws import RunnerSettings
 from moorings.aws.rolling.group import DRAIN_HOOK, READY_HOOK
-from moorings.aws.runners.boot import render_manager
-from moorings.aws.runners.manager_boot import ManagerBoot
-from moorings.cloud_config import env_file
+from moorings.aws.runners import boot
+from moorings.boot.cloud_config import env_file
+from moorings.errors import refuse_any
 from support.boot_checks import unpack
 
 STAND_INS = Path(__file__).with_name("stand_ins")
@@ -37,19 +38,38 @@ _REAL = "bash chmod curl grep mkdir sed sha256sum sort touch"
 _SECONDS_PER_SLEEP = 60
 
 
-def manager_boot(**changes: Any) -> ManagerBoot:
+NAMES = {
+    "region": "eu-west-1",
+    "token_parameter": "/ci/token",
+    "token_version": 1,
+    "worker_group": "ci-workers",
+    "cache_bucket": "ci-cache",
+    "log_group": "/ci/manager",
+}
+
+
+def runner_settings(**changes):
     usual = {
         "version": "18.11.2",
-        "region": "eu-west-1",
+        "ami": "ami-1",
         "gitlab_url": "https://gitlab.example.com",
-        "token_parameter": "/ci/token",
-        "token_version": 1,
-        "worker_group": "ci-workers",
+        "token_parameter": NAMES["token_parameter"],
         "max_workers": 4,
-        "cache_bucket": "ci-cache",
-        "log_group": "/ci/manager",
     }
-    return ManagerBoot(**usual | changes)
+    settings = RunnerSettings(**usual | changes)
+    refuse_any("runners", settings.problems())
+    return settings
+
+
+def manager_user_data(snippets=(), **changes):
+    names = boot.Names(**{key: changes.get(key, NAMES[key]) for key in NAMES})
+    own = {key: changes[key] for key in changes if key in RunnerSettings.__dataclass_fields__}
+    settings = runner_settings(manager_snippets=snippets, **own)
+    return boot.manager_boot_data(settings, names, None).text
+
+
+def worker_user_data(snippets=(), **changes):
+    return boot.render_worker(runner_settings(worker_snippets=snippets, **changes))
 
 
 def files_in(user_data: str) -> dict[str, str]:
@@ -57,7 +77,7 @@ def files_in(user_data: str) -> dict[str, str]:
 
 
 def runner_config(**changes: Any) -> dict[str, Any]:
-    files = files_in(render_manager(manager_boot(**changes)))
+    files = files_in(manager_user_data(**changes))
     return tomllib.loads(files["/opt/moorings/config.toml"])
 
 
@@ -278,5 +298,5 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def manager(root: Path, **changes: Any) -> Iterator[Host]:
-    with closing(Host(root, render_manager(manager_boot(**changes)))) as host:
+    with closing(Host(root, manager_user_data(**changes))) as host:
         yield host

@@ -14,7 +14,7 @@ from typing import Annotated, Any
 import psutil
 import typer
 
-from moorings.properties import value_at
+from moorings.lifecycle.properties import value_at
 from moorings_cli.exits import CouldNotRun
 
 CwdOption = Annotated[

@@ -9,11 +9,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-import moorings
 import moorings_policy
+from moorings import lifecycle
 from moorings_cli.exits import CouldNotRun
-
-_SHARED_WITH_THE_PACK = ("__init__.py", "lifecycle.py", "payloads.py", "properties.py")
 
 
 def pack_folder() -> Path:
@@ -36,9 +34,8 @@ def export_pack(folder: Path) -> None:
         raise CouldNotRun(f"Cannot write {folder}: {error.strerror}.") from error
     bytecode = shutil.ignore_patterns("__pycache__")
     shutil.copytree(moorings_policy.__path__[0], folder / "moorings_policy", ignore=bytecode)
-    (folder / "moorings").mkdir()
-    for name in _SHARED_WITH_THE_PACK:
-        shutil.copy(Path(moorings.__path__[0], name), folder / "moorings")
+    shutil.copytree(lifecycle.__path__[0], folder / "moorings" / "lifecycle", ignore=bytecode)
+    (folder / "moorings" / "__init__.py").touch()
     pins = (f"{name}=={version(name)}\n" for name in ("pulumi", "pulumi-policy"))
     (folder / "requirements.txt").write_text("".join(pins))
     (folder / ".gitignore").write_text("__pycache__/\nvenv/\n")  # Publishing goes by this too.

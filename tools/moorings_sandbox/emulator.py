@@ -55,14 +55,14 @@ class Emulator:
             return self._obey(request.path.removeprefix("/sandbox/"), json.loads(request.data))
         cloud = self._oci if request.is_secure else self._aws
         call = cloud.describe(request)
-        # AWS's Go SDK can lose an answer that comes this fast. Its retry must not act again.
+        # AWS's Go SDK can lose an answer that comes this fast. A retry gets the same one.
         invocation = request.headers.get("Amz-Sdk-Invocation-Id")
         with self._one_at_a_time:
             if invocation in self._done:
                 return self._done[invocation]
             response = self._serve(cloud, request, call)
             api_log.append(self._directory, replace(call, status=response.status_code))
-            if invocation and call.mutating and response.status_code < 400:
+            if invocation and call.mutating:
                 self._done[invocation] = response
             hangs = self._faults.hangs(call.action)
         if hangs:

@@ -9,8 +9,8 @@ from typing import Any
 import pulumi
 import pulumi_aws as aws
 
-from moorings.arguments import Input, keyed
-from moorings.component import Scope
+from moorings.arguments.outputs import Input, with_name_parts
+from moorings.component.scope import Scope
 
 
 class Firewall:
@@ -26,7 +26,7 @@ class Firewall:
         )
 
     def admit_cidrs(self, purpose: str, port: int, cidrs: Sequence[Input[str]]) -> None:
-        for key, cidr in keyed(cidrs):
+        for key, cidr in with_name_parts(cidrs):
             self._ingress(f"{purpose}-{key}", port, cidr_ipv4=cidr)
 
     def admit(self, purpose: str, port: int, source: "Firewall") -> None:

@@ -2,39 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pulumi
 import pulumi_aws as aws
 
-from moorings.arguments import Input, keyed
-from moorings.component import Scope
-from moorings.lookups import look_up
+from moorings.arguments.outputs import Input, with_name_parts
+from moorings.component.scope import Scope
 
 Statement = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Account:
-    partition: str
-    region: str
-    id: str
-
-    @classmethod
-    def current(cls, opts: pulumi.InvokeOptions | None) -> "Account":
-        caller = look_up(aws.get_caller_identity, opts=opts)
-        return cls(
-            caller.arn.split(":")[1], look_up(aws.get_region, opts=opts).region, caller.account_id
-        )
-
-    def arn(self, service: str, resource: Input[str]) -> pulumi.Output[str]:
-        prefix = f"arn:{self.partition}:{service}:{self.region}:{self.id}:"
-        return pulumi.Output.concat(prefix, resource)
-
-    def parameter_arn(self, name: Input[str]) -> pulumi.Output[str]:
-        path = pulumi.Output.from_input(name).apply(lambda known: known.removeprefix("/"))
-        return self.arn("ssm", pulumi.Output.concat("parameter/", path))
 
 
 def allow(actions: Sequence[str], resource: Any, condition: Any = None) -> Statement:
@@ -89,7 +65,7 @@ class Role:
                 policy_arn=arn,
                 opts=scope.options(),
             )
-            for key, arn in keyed(policy_arns)
+            for key, arn in with_name_parts(policy_arns)
         ]
 
     def grant(self, purpose: str, statements: Sequence[Statement]) -> None:

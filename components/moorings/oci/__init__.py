@@ -1,13 +1,18 @@
 """Components for OCI."""
 
-from moorings.oci.cluster.args import NodePool, OkeClusterArgs, OkeClusterSettings
-from moorings.oci.cluster.cluster import OkeCluster
-from moorings.oci.hosts.args import HostSettings, OkeBastionArgs, OkeOperatorArgs
-from moorings.oci.hosts.bastion import OkeBastion
-from moorings.oci.hosts.operator import OkeOperator
-from moorings.oci.network.args import OkeNetworkArgs
-from moorings.oci.network.network import OkeNetwork
-from moorings.oci.network.rules import NsgRule
+from typing import TYPE_CHECKING
+
+from moorings.exports import on_first_use
+
+if TYPE_CHECKING:
+    from moorings.oci.cluster.args import OkeClusterArgs, OkeClusterSettings
+    from moorings.oci.cluster.cluster import OkeCluster
+    from moorings.oci.cluster.pool_args import NodePool
+    from moorings.oci.hosts.args import HostSettings, OkeBastionArgs, OkeOperatorArgs
+    from moorings.oci.hosts.bastion import OkeBastion
+    from moorings.oci.hosts.operator import OkeOperator
+    from moorings.oci.network.args import NsgRule, OkeNetworkArgs
+    from moorings.oci.network.network import OkeNetwork
 
 __all__ = [
     "HostSettings",
@@ -23,3 +28,16 @@ __all__ = [
     "OkeOperator",
     "OkeOperatorArgs",
 ]
+__getattr__ = on_first_use(
+    __name__,
+    {
+        "cluster.pool_args": ["NodePool"],
+        "cluster.args": ["OkeClusterArgs", "OkeClusterSettings"],
+        "cluster.cluster": ["OkeCluster"],
+        "hosts.args": ["HostSettings", "OkeBastionArgs", "OkeOperatorArgs"],
+        "hosts.bastion": ["OkeBastion"],
+        "hosts.operator": ["OkeOperator"],
+        "network.args": ["NsgRule", "OkeNetworkArgs"],
+        "network.network": ["OkeNetwork"],
+    },
+)

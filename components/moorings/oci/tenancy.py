@@ -1,44 +1,58 @@
 """Where in OCI a component lives, and how its children are tagged."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Annotated, Any
 
 import pulumi
-import pulumi_oci as oci
 
 from moorings import lifecycle
-from moorings.adoption import Adoptable
-from moorings.arguments import Input
-from moorings.component import Scope
+from moorings.arguments.forms import Form
+from moorings.arguments.outputs import Input
+from moorings.arguments.setting import Effect, Setting
+from moorings.component.adoption import Adoptable
+from moorings.component.lookups import look_up
+from moorings.component.scope import Scope
+from moorings.component.state import OWNER_TAG, owner_of
 from moorings.errors import Refusal
-from moorings.lookups import look_up
-from moorings.ownership import OWNER_TAG, Owner, owner_of
+from moorings.lifecycle.children import Child
 
-_MOST_TAGS = 10
+_RETAGS = Effect("Updates the tags, except on security lists", updates=["*"])
 
 
 @dataclass(frozen=True, kw_only=True)
 class InCompartment(Adoptable):
-    tenancy_id: str
-    """Plain, so that no lookup can turn unknown and rebuild a host. A change replaces the
-    operator's dynamic group."""
-    compartment_id: Input[str]
-    """A change moves what OCI can move, and is refused for a cluster."""
-    defined_tags: Mapping[str, Input[str]] | None = None
-    """By `Namespace.Key`. Default: not managed. List the tenancy's default tags in the provider's
-    `ignoreDefinedTags`. A change replaces nothing."""
+    tenancy_id: Annotated[
+        str, Setting("The tenancy's OCID, for lookups.", Effect("Changes no resource"))
+    ]
+    compartment_id: Annotated[
+        Input[str],
+        Setting(
+            "The compartment's OCID.",
+            Effect("Moves the resources, except security lists", updates=["*"], swaps=["Policy"]),
+        ),
+    ]
+    # OCI takes ten, and one is Moorings'.
+    tags: Annotated[
+        Mapping[str, Input[str]],
+        Form(
+            "at most nine tags, with no dot or space in a key",
+            lambda tags: len(tags) < 10 and not any({".", " "} & set(key) for key in tags),
+        ),
+        Setting("Free-form tags. They are laid over the stack's `tags`.", _RETAGS),
+    ] = field(default_factory=dict)
+    defined_tags: Annotated[
+        Mapping[str, Input[str]] | None,
+        Setting(
+            "By `Namespace.Key`. List the tenancy's default tags in `oci:ignoreDefinedTags`.",
+            _RETAGS,
+            removed=Effect("Leaves the tags as they are"),
+            default="not managed",
+        ),
+    ] = None
 
-    def tag_problems(self) -> Iterator[str]:
-        if len(self.tags) >= _MOST_TAGS:
-            yield f"OCI takes {_MOST_TAGS} free-form tags, and one is Moorings'. Remove some."
-        for key in self.tags:
-            if "." in key or " " in key:
-                yield f"OCI takes no dot or space in a tag's key. Rename {key!r}."
 
-
-def tagged(scope: Scope, args: InCompartment) -> dict[str, Any]:
+def tag_inputs(scope: Scope, args: InCompartment) -> dict[str, Any]:
     """The owner tag also keeps the map from being empty, which the provider would not apply."""
     return {
         "freeform_tags": {**args.tags, OWNER_TAG: owner_of(scope.prefix)},
@@ -46,37 +60,32 @@ def tagged(scope: Scope, args: InCompartment) -> dict[str, Any]:
     }
 
 
-def placed(scope: Scope, args: InCompartment, part: str) -> dict[str, Any]:
+def common_inputs(scope: Scope, args: InCompartment, child: Child) -> dict[str, Any]:
     """What nearly every network and compute resource takes."""
     return {
         "compartment_id": args.compartment_id,
-        "display_name": scope.name(part),
-        **tagged(scope, args),
+        "display_name": scope.name(child),
+        **tag_inputs(scope, args),
     }
 
 
-def owned_by(owner: Owner, found: Sequence[Any]) -> list[Any]:
-    """Those of a compartment's resources that this component deployed."""
-    tags = [(each.freeform_tags or {}).get(OWNER_TAG, "") for each in found]
-    ours = owner.tags(lambda pattern: any(fnmatchcase(tag, pattern) for tag in tags))
-    return [each for each, tag in zip(found, tags, strict=True) if tag in ours]
+async def availability_domains(tenancy_id: str, opts: pulumi.InvokeOptions | None) -> list[str]:
+    found = await look_up("oci:Identity/getAvailabilityDomains", opts, compartmentId=tenancy_id)
+    return sorted(each["name"] for each in found["availabilityDomains"])
 
 
-def availability_domains(
-    tenancy_id: str, wanted: Sequence[str], opts: pulumi.InvokeOptions | None
-) -> list[str]:
-    """Full names for endings such as AD-1, since the start differs by tenancy. None means all."""
-    found = look_up(oci.identity.get_availability_domains, compartment_id=tenancy_id, opts=opts)
-    names = sorted(each.name for each in found.availability_domains)
-    chosen = []
-    for ending in wanted:
-        matches = [name for name in names if name.lower().endswith(ending.lower())]
-        if len(matches) != 1:
-            raise Refusal(
-                f"{ending!r} is not one availability domain. Choose from {', '.join(names)}."
-            )
-        chosen += matches
-    return chosen or names
+def is_domain(ending: str, name: str) -> bool:
+    """Settings give endings such as AD-1, since the start differs by tenancy."""
+    return name.lower().endswith(ending.lower())
+
+
+def full_name(ending: str, domains: Sequence[str]) -> str:
+    matches = [name for name in domains if is_domain(ending, name)]
+    if len(matches) != 1:
+        raise Refusal(
+            f"{ending!r} is not one availability domain. Choose from {', '.join(domains)}."
+        )
+    return matches[0]
 
 
 def metadata_problems(metadata: Mapping[str, str]) -> Iterator[str]:

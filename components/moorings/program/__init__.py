@@ -1,14 +1,48 @@
-"""The systems that the `moorings` project deploys, wired together from a stack's settings.
+"""The `moorings` project's program: the systems that a stack's settings describe."""
 
-Each module imports its cloud's SDK, so the program imports only those that a stack uses.
-"""
-
+import gc
 from typing import Any, Protocol
+
+import pulumi
+
+from moorings.component.state import read_state
+from moorings.settings import StackSettings
 
 
 class System(Protocol):
+    """It starts its lookups when it is made, so that those of all systems run side by side."""
+
     def preflight(self) -> None:
         """Raise every refusal, and register nothing."""
 
     def deploy(self) -> dict[str, Any]:
         """Declare the components, and return the stack's outputs."""
+
+
+def run() -> None:
+    # The SDKs load many classes and free none, so collecting garbage among them is wasted time.
+    gc.set_threshold(100_000)
+    read_state()  # Meanwhile, the SDKs load.
+    systems = _systems(StackSettings(["network", "gitlab", "runners", "oke", "tags"]))
+    # The engine starts changing things while the program still runs, so every refusal comes first.
+    for system in systems:
+        system.preflight()
+    for system in systems:
+        for name, value in system.deploy().items():
+            pulumi.export(name, value)
+    # Or the engine would wait while Python, on its way out, walks those classes once more.
+    gc.freeze()
+
+
+def _systems(settings: StackSettings) -> list[System]:
+    """Each module loads its cloud's SDK, so only those that the stack uses are imported."""
+    systems: list[System] = []
+    if "network" in settings or "gitlab" in settings or "runners" in settings:
+        from moorings.program.aws import AwsSystems
+
+        systems.append(AwsSystems(settings))
+    if "oke" in settings:
+        from moorings.program.oci import OciSystems
+
+        systems.append(OciSystems(settings))
+    return systems

@@ -1,13 +1,13 @@
 """The network, GitLab and its runners."""
 
+from asyncio import Future, ensure_future
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import pulumi
-import pulumi_aws as aws
 
-from moorings.arguments import Arguments, Input
+from moorings.arguments.outputs import Input, wait
 from moorings.aws import (
     GitLabServer,
     GitLabServerArgs,
@@ -18,18 +18,12 @@ from moorings.aws import (
     RunnerFleetArgs,
     RunnerSettings,
 )
+from moorings.aws.gitlab import guards as gitlab_guards
+from moorings.aws.runners import guards as runner_guards
 from moorings.errors import Refusal
-from moorings.lookups import look_up
 from moorings.program.credentials import refuse_stored_credentials
+from moorings.program.existing_vpc import ExistingVpc, Layout, layout_of
 from moorings.settings import StackSettings
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExistingVpc(Arguments):
-    vpc_id: str
-    private_subnet_ids: Sequence[str]
-    public_subnet_ids: Sequence[str] = ()
-    nat_public_ips: Sequence[str] = ()
 
 
 class AwsSystems:
@@ -40,17 +34,25 @@ class AwsSystems:
                 "it. Run `pulumi config set --path 'aws:allowedAccountIds[0]' ACCOUNT_ID`."
             )
         refuse_stored_credentials("aws")
-        self._network, cidr, self._zones = _read_network(settings)
-        self._gitlab = _read_gitlab(settings, cidr) if "gitlab" in settings else None
+        self._network = vpc = _read_network(settings)
+        self._layout = (
+            wait(layout_of(vpc)) if isinstance(vpc, ExistingVpc) else Layout(vpc.cidr, {})
+        )
+        self._gitlab = _read_gitlab(settings, self._layout.cidr) if "gitlab" in settings else None
         self._runners = _read_runners(settings, self._gitlab) if "runners" in settings else None
+        self._checks: list[Future[Any]] = []
+        if self._gitlab:
+            self._checks.append(ensure_future(self._check_gitlab(self._gitlab)))
+        if self._runners:
+            self._checks.append(
+                ensure_future(runner_guards.check("runners", self._runners, None, ()))
+            )
 
     def preflight(self) -> None:
         if isinstance(self._network, NetworkArgs):
             Network.preflight("network", self._network)
-        if self._gitlab:
-            self._preflight_gitlab(self._gitlab)
-        if self._runners:
-            RunnerFleet.preflight("runners", self._runners)
+        for check in self._checks:
+            wait(check)
 
     def deploy(self) -> dict[str, Any]:
         vpc = self._network
@@ -77,18 +79,34 @@ class AwsSystems:
             outputs["runners"] = RunnerFleet("runners", args).outputs
         return outputs
 
-    def _preflight_gitlab(self, gitlab: GitLabSettings) -> None:
-        placed = gitlab.availability_zone in self._zones
-        subnet = None
-        if isinstance(self._network, ExistingVpc):
-            subnet = self._host_subnet(self._network, gitlab) if placed else None
-            _check_balancer_subnets(self._network, gitlab)
-        GitLabServer.preflight("gitlab", gitlab, subnet)
-        if not placed:
+    @property
+    def _zones(self) -> Sequence[str]:
+        """That of each private subnet."""
+        if isinstance(self._network, NetworkArgs):
+            return self._network.zones
+        return [self._layout.zones[each] for each in self._network.private_subnet_ids]
+
+    async def _check_gitlab(self, gitlab: GitLabSettings) -> None:
+        vpc, zone = self._network, gitlab.availability_zone
+        is_placed = zone in self._zones
+        subnet = (
+            self._host_subnet(vpc, gitlab) if isinstance(vpc, ExistingVpc) and is_placed else None
+        )
+        await gitlab_guards.check("gitlab", gitlab, subnet, None, ())
+        if not is_placed:
             raise Refusal(
                 "The network has no private subnet in gitlab.availabilityZone. "
                 f"Choose one of {', '.join(self._zones)}."
             )
+        # Adopted load balancers stay in the subnets that they came with.
+        is_pinned = any("subnets" in each for each in gitlab.adopted.pins.values())
+        if isinstance(vpc, ExistingVpc) and not is_pinned:
+            zones = self._balancer_subnets(vpc, gitlab)
+            if len(zones) < 2 or zone not in zones:
+                raise Refusal(
+                    f"GitLab's load balancers need subnets in {zone} and in another zone. Add them "
+                    f"to network.{'private' if gitlab.internal else 'public'}SubnetIds."
+                )
 
     def _deploy_gitlab(
         self, network: Network | ExistingVpc, gitlab: GitLabSettings
@@ -97,7 +115,7 @@ class AwsSystems:
             network.private_subnet_ids if gitlab.internal else network.public_subnet_ids
         )
         if isinstance(network, ExistingVpc):
-            balancer_subnets = list(_balancer_subnets(network, gitlab).values())
+            balancer_subnets = list(self._balancer_subnets(network, gitlab).values())
         if not gitlab.internal:
             # The VPC's own hosts reach a public load balancer from outside, through NAT.
             nat = [pulumi.Output.concat(ip, "/32") for ip in network.nat_public_ips]
@@ -113,42 +131,20 @@ class AwsSystems:
     def _host_subnet(self, network: Network | ExistingVpc, gitlab: GitLabSettings) -> Input[str]:
         return network.private_subnet_ids[self._zones.index(gitlab.availability_zone)]
 
+    def _balancer_subnets(self, vpc: ExistingVpc, gitlab: GitLabSettings) -> dict[str, str]:
+        ids = vpc.private_subnet_ids if gitlab.internal else vpc.public_subnet_ids
+        return self._layout.one_for_each_zone(ids)
 
-def _read_network(settings: StackSettings) -> tuple[NetworkArgs | ExistingVpc, str, list[str]]:
-    """The network, its range, and the zone of each private subnet."""
+
+def _read_network(settings: StackSettings) -> NetworkArgs | ExistingVpc:
     if "network" not in settings:
         raise Refusal(
             "This stack has no network to deploy into. Set network.zones for a new VPC, or "
             "network.vpcId and network.privateSubnetIds for one that exists."
         )
-    if "vpcId" not in settings.raw("network"):
-        new = settings.read_tagged("network", NetworkArgs)
-        return new, new.cidr, list(new.zones)
-    vpc = settings.read("network", ExistingVpc)
-    zones = [_zone_of(each) for each in vpc.private_subnet_ids]
-    return vpc, look_up(aws.ec2.get_vpc, id=vpc.vpc_id).cidr_block, zones
-
-
-def _zone_of(subnet_id: str) -> str:
-    return look_up(aws.ec2.get_subnet, id=subnet_id).availability_zone
-
-
-def _balancer_subnets(vpc: ExistingVpc, gitlab: GitLabSettings) -> dict[str, str]:
-    """The first of each zone, since a load balancer takes no more."""
-    by_zone: dict[str, str] = {}
-    for each in vpc.private_subnet_ids if gitlab.internal else vpc.public_subnet_ids:
-        by_zone.setdefault(_zone_of(each), each)
-    return by_zone
-
-
-def _check_balancer_subnets(vpc: ExistingVpc, gitlab: GitLabSettings) -> None:
-    zones = _balancer_subnets(vpc, gitlab)
-    # Adopted load balancers stay in the subnets that they came with.
-    if not gitlab.adopted.pins and (len(zones) < 2 or gitlab.availability_zone not in zones):
-        raise Refusal(
-            f"GitLab's load balancers need subnets in {gitlab.availability_zone} and in another "
-            f"zone. Add them to network.{'private' if gitlab.internal else 'public'}SubnetIds."
-        )
+    if "vpcId" in settings.raw("network"):
+        return settings.read("network", ExistingVpc)
+    return settings.read_tagged("network", NetworkArgs)
 
 
 def _read_gitlab(settings: StackSettings, cidr: str) -> GitLabSettings:

@@ -1,11 +1,14 @@
 """The OKE cluster, with its network and hosts."""
 
+from asyncio import Future, ensure_future
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import pulumi
 
+from moorings.arguments.outputs import wait
+from moorings.arguments.setting import Setting
 from moorings.errors import Refusal
 from moorings.oci import (
     OkeBastion,
@@ -18,8 +21,11 @@ from moorings.oci import (
     OkeOperator,
     OkeOperatorArgs,
 )
-from moorings.oci.hosts.args import BastionSettings, OperatorSettings
-from moorings.oci.network.rules import Role
+from moorings.oci.cluster import guards as cluster_guards
+from moorings.oci.hosts import guards as host_guards
+from moorings.oci.hosts.args import BastionSettings, HostSettings, OperatorSettings
+from moorings.oci.network import guards as network_guards
+from moorings.oci.network.children import Role
 from moorings.oci.tenancy import InCompartment
 from moorings.program.credentials import refuse_stored_credentials
 from moorings.settings import StackSettings
@@ -31,10 +37,10 @@ Part = TypeVar("Part", bound=InCompartment)
 class OkeSettings(InCompartment):
     """The `oke` object. Each part is then read with this one's tenancy, compartment and tags."""
 
-    cluster: Mapping[str, Any]
-    network: Mapping[str, Any] = field(default_factory=dict)
-    bastion: Mapping[str, Any] | None = None
-    operator: Mapping[str, Any] | None = None
+    cluster: Annotated[Mapping[str, Any], Setting("The cluster and its pools.")]
+    network: Annotated[Mapping[str, Any], Setting("Its VCN.")] = field(default_factory=dict)
+    bastion: Annotated[Mapping[str, Any] | None, Setting("A jump host.")] = None
+    operator: Annotated[Mapping[str, Any] | None, Setting("A host to run kubectl from.")] = None
 
 
 class OciSystems:
@@ -54,17 +60,24 @@ class OciSystems:
         )
         self._bastion = None if oke.bastion is None else read("bastion", BastionSettings)
         self._operator = None if oke.operator is None else read("operator", OperatorSettings)
+        self._hosts: dict[Role, HostSettings | None] = {
+            "bastion": self._bastion,
+            "operator": self._operator,
+        }
+        self._checks: list[Future[Any]] = [
+            ensure_future(network_guards.check("oke-network", self._network, None, ())),
+            ensure_future(cluster_guards.check("oke", self._cluster, None, ())),
+            *(
+                ensure_future(host_guards.check(f"oke-{role}", host, None, ()))
+                for role, host in self._hosts.items()
+                if host
+            ),
+        ]
 
     def preflight(self) -> None:
-        OkeNetwork.preflight("oke-network", self._network)
-        OkeCluster.preflight("oke", self._cluster)
-        roles: list[Role] = self._cluster.roles
-        if self._bastion:
-            OkeBastion.preflight("oke-bastion", self._bastion)
-            roles.append("bastion")
-        if self._operator:
-            OkeOperator.preflight("oke-operator", self._operator)
-            roles.append("operator")
+        for check in self._checks:
+            wait(check)
+        roles = [*self._cluster.roles, *(role for role, host in self._hosts.items() if host)]
         subnets = self._network.subnet_ids or self._network.subnet_cidrs()
         if missing := [role for role in roles if role not in subnets]:
             raise Refusal(f"oke.network has no subnet for {', '.join(missing)}. Add each.")

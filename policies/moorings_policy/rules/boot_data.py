@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from moorings import lifecycle, payloads
-from moorings.properties import covers, is_unknown, parse_path
+from moorings import lifecycle
+from moorings.lifecycle import payloads
+from moorings.lifecycle.properties import covers, is_unknown, parse_path
 from moorings_policy.model import Resource
 
 _OCI_METADATA = ("metadata", "extendedMetadata", "nodeMetadata")

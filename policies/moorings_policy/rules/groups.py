@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from moorings import lifecycle
-from moorings.properties import is_unknown, parse_path, value_at
+from moorings.lifecycle.properties import is_unknown, parse_path, value_at
 from moorings_policy.model import Resource, Stack, tag_of
 
 _SCALERS = ("aws:autoscaling/policy:Policy", "aws:autoscaling/schedule:Schedule")

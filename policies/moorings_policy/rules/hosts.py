@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from moorings import lifecycle
-from moorings.properties import holds_unknown, is_unknown
+from moorings.lifecycle.properties import holds_unknown, is_unknown
 from moorings_policy.model import Resource, Stack
 from moorings_policy.rules.data import VOLUME_ATTACHMENTS
 

@@ -5,7 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from moorings.properties import WILDCARD, PropertyPath, camel_case, format_path, overlap, value_at
+from moorings.lifecycle.properties import (
+    WILDCARD,
+    PropertyPath,
+    camel_case,
+    format_path,
+    overlap,
+    value_at,
+)
 from moorings_policy.model import Resource, Stack
 
 # A pack has no schema, and a map's keys are literal. These names are known to be no maps.

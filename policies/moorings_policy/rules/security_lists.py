@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from moorings import lifecycle
-from moorings.properties import holds_unknown, value_at
+from moorings.lifecycle.properties import holds_unknown, value_at
 from moorings_policy.model import Resource, Stack
 
 _LIST = lifecycle.of(lifecycle.SECURITY_LIST)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from moorings.properties import PropertyPath, format_path, holds_unknown, value_at
+from moorings.lifecycle.properties import PropertyPath, format_path, holds_unknown, value_at
 from moorings_cli.check.plan import SECRET, Change, Plan
 
 _DONE = {"replace": "replaced", "create": "created", "update": "updated", "import": "imported"}

@@ -8,7 +8,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from moorings import lifecycle
-from moorings.properties import PropertyPath, covers, is_unknown, overlap, parse_path, value_at
+from moorings.lifecycle.properties import (
+    PropertyPath,
+    covers,
+    is_unknown,
+    overlap,
+    parse_path,
+    value_at,
+)
 from moorings_cli.check.plan import Change, Operation, Plan, State, type_of
 
 Step = Mapping[str, Any]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from moorings.properties import PropertyPath, overlap, parse_path, value_at
+from moorings.lifecycle.properties import PropertyPath, overlap, parse_path, value_at
 from moorings_cli.engine import name_of
 
 State = Mapping[str, Any]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from moorings import lifecycle
-from moorings.properties import camel_case, covers, format_path, parse_path, value_at
+from moorings.lifecycle.properties import camel_case, covers, format_path, parse_path, value_at
 from moorings_cli.check.causes import cause_of, explain, is_direct
 from moorings_cli.check.plan import Change, Plan
 from moorings_policy.model import tag_of

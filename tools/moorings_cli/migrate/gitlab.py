@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from moorings import lifecycle
-from moorings.properties import child_key, name_part
+from moorings.aws.gitlab import children
+from moorings.aws.gitlab.children import HOST_PORTS, PUBLIC_PORTS
+from moorings.lifecycle.children import Child, name_part
 from moorings_cli.migrate.state import Resource, State
 from moorings_cli.migrate.system import UNSET, Component, System, kept, present
 
-_LISTENERS = {("HTTPS", 443): "https", ("TCP", 22): "git"}
-_HOST_PORTS = {"https": 80, "git": 2222, "admin": 22}
-_BOOT_SETTINGS = ("ami", "domain", "sshDomain", "registryDomain", "volumeId")
+_LISTENERS = {("HTTPS", PUBLIC_PORTS["https"]): "https", ("TCP", PUBLIC_PORTS["git"]): "git"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def _routes(state: State, host: Resource) -> dict[str, _Route]:
         balancer = listener and state.one("aws_lb", listener["load_balancer_arn"], "arn")
         if group and listener and balancer:
             purpose = _LISTENERS.get((listener["protocol"], listener["port"]))
-            if purpose or group["port"] == _HOST_PORTS["admin"]:
+            if purpose or group["port"] == HOST_PORTS["admin"]:
                 routes[purpose or "admin"] = _Route(attachment, group, listener, balancer)
     return routes
 
@@ -63,7 +62,7 @@ class _Server:
     def __init__(self, state: State, host: Resource) -> None:
         self._state = state
         self._host = host
-        self._component = Component("moorings:aws:GitLabServer", "gitlab")
+        self._component = Component(children.COMPONENT, "gitlab")
         self.system = system = System("gitlab", "GitLab server", host, hosts=[host])
         self._settings: dict[str, Any] = {
             "ami": host["ami"],
@@ -85,8 +84,7 @@ class _Server:
             "pins": self._component.pins,
             "host": {
                 "id": host.id,
-                "settings": present({key: self._settings.get(key) for key in _BOOT_SETTINGS}),
-                "pins": {child_key(lifecycle.EC2_INSTANCE, "gitlab-host"): old_disk_and_metadata},
+                "pins": {children.HOST.pin_key(self._component.name): old_disk_and_metadata},
             },
         }
         web = routes["https"]
@@ -103,8 +101,8 @@ class _Server:
         ):
             system.refer(state.one("aws_subnet", subnet), "a subnet")
 
-    def _adopt(self, resource: Resource, kind: str, part: str, **how: Any) -> None:
-        self.system.adopt(resource, self._component, kind, part, **how)
+    def _adopt(self, resource: Resource, child: Child, **how: Any) -> None:
+        self.system.adopt(resource, self._component, child, **how)
 
     def _security_groups(self, setting: str, ids: list[str]) -> None:
         """Their inline rules are the access that people have today, so they stay attached."""
@@ -117,9 +115,9 @@ class _Server:
     def _adopt_host(self) -> None:
         interface = _interface(self._state, self._host)
         assert interface is not None
-        self._adopt(self._host, lifecycle.EC2_INSTANCE, "host")
+        self._adopt(self._host, children.HOST)
         keep = ("description", "source_dest_check")
-        self._adopt(interface, "aws:ec2/networkInterface:NetworkInterface", "host", keep=keep)
+        self._adopt(interface, children.INTERFACE, keep=keep)
         self._security_groups("hostSecurityGroupIds", interface["security_groups"])
 
     def _adopt_volume(self) -> None:
@@ -129,11 +127,10 @@ class _Server:
             self.system.blocked |= dict.fromkeys(attachments, reason)
         attachment = attachments[0]
         import_id = ":".join(attachment[key] for key in ("device_name", "volume_id", "instance_id"))
-        kind = "aws:ec2/volumeAttachment:VolumeAttachment"
-        self._adopt(attachment, kind, "data", import_id=import_id, keep=["device_name"])
+        self._adopt(attachment, children.ATTACHMENT, import_id=import_id, keep=["device_name"])
         self._settings["volumeId"] = attachment["volume_id"]
         if volume := self._state.one("aws_ebs_volume", attachment["volume_id"]):
-            self._adopt(volume, lifecycle.EBS_VOLUME, "data-adopted", keep=("type", "encrypted"))
+            self._adopt(volume, children.ADOPTED_VOLUME, keep=("type", "encrypted"))
 
     def _adopt_role(self) -> None:
         profile = self._state.one(
@@ -147,19 +144,16 @@ class _Server:
                     "Its role and profile are not in this state. Import them."
                 )
             return
-        self._adopt(
-            profile, "aws:iam/instanceProfile:InstanceProfile", "host", keep=("name", "path")
-        )
+        self._adopt(profile, children.PROFILE, keep=("name", "path"))
         keep = ("name", "path", "description", "max_session_duration", "assume_role_policy")
-        self._adopt(role, "aws:iam/role:Role", "host", keep=keep)
+        self._adopt(role, children.ROLE, keep=keep)
         self._settings["permissionsBoundary"] = role["permissions_boundary"]
         attachments = self._state.where("aws_iam_role_policy_attachment", "role", role["name"])
         self._settings["policyArns"] = sorted(each["policy_arn"] for each in attachments)
         for each in attachments:
             arn = each["policy_arn"]
-            part = f"host-{name_part(arn)}"
-            kind = "aws:iam/rolePolicyAttachment:RolePolicyAttachment"
-            self._adopt(each, kind, part, import_id=f"{role['name']}/{arn}")
+            child = children.POLICY_ATTACHMENT.of(name_part(arn))
+            self._adopt(each, child, import_id=f"{role['name']}/{arn}")
             self.system.refer(
                 self._state.one("aws_iam_policy", arn, "arn"), "one of gitlab.policyArns"
             )
@@ -171,9 +165,13 @@ class _Server:
             "loadBalancerSecurityGroupIds",
             [*web["security_groups"], *(ssh["security_groups"] or [])],
         )
-        for part, balancer, own in (
-            ("web", web, ("idle_timeout", "drop_invalid_header_fields", "enable_http2")),
-            ("ssh", ssh, ("enable_cross_zone_load_balancing",)),
+        for child, balancer, own in (
+            (
+                children.WEB_BALANCER,
+                web,
+                ("idle_timeout", "drop_invalid_header_fields", "enable_http2"),
+            ),
+            (children.SSH_BALANCER, ssh, ("enable_cross_zone_load_balancing",)),
         ):
             pin: dict[str, Any] = {"name_prefix": UNSET}
             if not balancer["security_groups"]:
@@ -183,7 +181,7 @@ class _Server:
             if balancer["access_logs[0].enabled"]:
                 pin["access_logs"] = present(balancer["access_logs[0]"])
             keep = ("name", "subnets", "enable_deletion_protection", *own)
-            self._adopt(balancer, "aws:lb/loadBalancer:LoadBalancer", part, keep=keep, pin=pin)
+            self._adopt(balancer, child, keep=keep, pin=pin)
         for purpose, route in routes.items():
             if purpose != "admin" or route.balancer is ssh:
                 self._adopt_route(purpose, route)
@@ -196,26 +194,24 @@ class _Server:
     def _adopt_route(self, purpose: str, route: _Route) -> None:
         port = route.attachment["port"] or route.group["port"]
         if (port, route.group["protocol"]) != (
-            _HOST_PORTS[purpose],
+            HOST_PORTS[purpose],
             "HTTP" if purpose == "https" else "TCP",
         ):
             self.system.blocked[route.group] = (
-                f"It leads to port {port}, and a new host would answer on {_HOST_PORTS[purpose]}, "
+                f"It leads to port {port}, and a new host would answer on {HOST_PORTS[purpose]}, "
                 "without TLS. Move it there."
             )
         if purpose == "admin":
             self._settings["adminSshPort"] = route.listener["port"]
         pin = {"name_prefix": UNSET, "health_check": UNSET}
         keep = ("name", "port", "deregistration_delay")
-        self._adopt(route.group, "aws:lb/targetGroup:TargetGroup", purpose, keep=keep, pin=pin)
-        self._adopt(route.listener, "aws:lb/listener:Listener", purpose, keep=["ssl_policy"])
+        self._adopt(route.group, children.TARGET_GROUP.of(purpose), keep=keep, pin=pin)
+        self._adopt(route.listener, children.LISTENER.of(purpose), keep=["ssl_policy"])
         # Without a port of its own, a target has the group's, and naming that would replace it.
         target = [route.group["arn"], self._host.id, *filter(None, [route.attachment["port"]])]
-        kind = "aws:lb/targetGroupAttachment:TargetGroupAttachment"
         self._adopt(
             route.attachment,
-            kind,
-            purpose,
+            children.TARGET.of(purpose),
             import_id=",".join(map(str, target)),
             pin=present(kept(route.attachment, ["port"])),
         )
@@ -240,7 +236,7 @@ class _Server:
                 if record["zone_id"] == zone:
                     self._settings[setting] = record["name"].rstrip(".").lower()
                     import_id = f"{zone}_{self._settings[setting]}_A"
-                    self._adopt(record, "aws:route53/record:Record", part, import_id=import_id)
+                    self._adopt(record, children.RECORD.of(part), import_id=import_id)
 
     def _records(self, balancer: Resource) -> list[Resource]:
         """Shortest name first: the registry's is GitLab's with a prefix."""

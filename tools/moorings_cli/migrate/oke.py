@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from moorings import lifecycle
-from moorings.properties import child_key, format_path
-from moorings_cli.migrate.oke_network import OkeNetwork
+from moorings.lifecycle.properties import format_path
+from moorings.oci.cluster import children
+from moorings.oci.hosts.children import BASTION, HOST, OPERATOR
+from moorings_cli.migrate.oke_network import NetworkRecogniser
 from moorings_cli.migrate.state import Resource, State
 from moorings_cli.migrate.system import UNSET, Component, System, present
 
 _POD_NETWORK = "node_config_details[0].node_pool_pod_network_option_details[0]"
-_HOSTS = {"bastion": "moorings:oci:OkeBastion", "operator": "moorings:oci:OkeOperator"}
+_HOSTS = {"bastion": BASTION, "operator": OPERATOR}
 
 
 def candidates(state: State) -> Iterator[Resource]:
@@ -32,7 +33,7 @@ class _Oke:
         self._pools = state.where("oci_containerengine_node_pool", "cluster_id", cluster.id)
         hosts = self._find_hosts()
         components = {role: Component(kind, f"oke-{role}") for role, kind in _HOSTS.items()}
-        self._network = OkeNetwork(
+        self._network = NetworkRecogniser(
             state, system, cluster, *self._places(hosts), components["bastion"]
         )
 
@@ -128,22 +129,22 @@ class _Oke:
         return {path: live} if set(live or []) - {self._network.groups.get(role)} else {}
 
     def _adopt_cluster(self) -> dict[str, Any]:
-        cluster, component = self._cluster, Component("moorings:oci:OkeCluster", "oke")
+        cluster, component = self._cluster, Component(children.COMPONENT, "oke")
         pin = self._other_groups(
             "endpoint_config.nsg_ids", cluster["endpoint_config[0].nsg_ids"], "cp"
         )
         if not cluster["cluster_pod_network_options"]:
             pin["cluster_pod_network_options"] = UNSET  # Adding it would replace an old cluster.
-        self.system.adopt(
-            cluster, component, lifecycle.OKE_CLUSTER, "cluster", keep=["name"], pin=pin
-        )
+        self.system.adopt(cluster, component, children.CLUSTER, keep=["name"], pin=pin)
         ranges = cluster["options[0].kubernetes_network_config[0]"] or {}
-        is_native = cluster["cluster_pod_network_options[0].cni_type"] == "OCI_VCN_IP_NATIVE"
+        is_native = (
+            cluster["cluster_pod_network_options[0].cni_type"] == children.CNI_TYPES["vcn-native"]
+        )
         pools = {pool["name"]: self._adopt_pool(pool, component) for pool in self._pools}
         return present(
             {
                 "version": cluster["kubernetes_version"],
-                "enhanced": cluster["type"] == "ENHANCED_CLUSTER",
+                "enhanced": cluster["type"] == children.CLUSTER_TYPES[True],
                 "cni": "vcn-native" if is_native else "flannel",
                 "podsCidr": ranges.get("pods_cidr"),
                 "servicesCidr": ranges.get("services_cidr"),
@@ -177,8 +178,7 @@ class _Oke:
         self.system.adopt(
             pool,
             component,
-            lifecycle.OKE_NODE_POOL,
-            f"pool-{pool['name']}",
+            children.POOL.of(pool["name"]),
             pin=pin,
             ignored_inputs={"nodeConfigDetails": {"size": nodes["size"]}},
         )
@@ -213,9 +213,7 @@ class _Oke:
         pin = self._other_groups(
             "create_vnic_details.nsg_ids", host["create_vnic_details[0].nsg_ids"], role
         )
-        self.system.adopt(
-            host, component, lifecycle.OCI_INSTANCE, "host", keep=["display_name"], pin=pin
-        )
+        self.system.adopt(host, component, HOST, keep=["display_name"], pin=pin)
         self.system.hosts.append(host)
         boot = {
             "imageId": host["source_details[0].source_id"],
@@ -227,7 +225,7 @@ class _Oke:
             "availabilityDomain": host["availability_domain"],
         }
         held = {
-            child_key(lifecycle.OCI_INSTANCE, f"oke-{role}-host"): dict.fromkeys(
+            HOST.pin_key(component.name): dict.fromkeys(
                 ("extended_metadata", "instance_options"), UNSET
             )
         }
@@ -238,7 +236,7 @@ class _Oke:
                 "allowedCidrs": self._network.bastion_cidrs if role == "bastion" else None,
                 "adopted": {
                     "pins": component.pins,
-                    "host": {"id": host.id, "settings": boot, "pins": held},
+                    "host": {"id": host.id, "pins": held},
                 },
             }
         )

@@ -3,21 +3,26 @@
 from collections.abc import Mapping
 from typing import Any
 
-from moorings import lifecycle
+from moorings.lifecycle.children import Child
+from moorings.oci.hosts.children import SSH_RULE
+from moorings.oci.network import children
 from moorings_cli.migrate.state import Resource, State
 from moorings_cli.migrate.system import Component, System, present
 
 _RULE = "oci_core_network_security_group_security_rule"
-_PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "all": "all"}
-_CONTROLLERS_ROLES = ("workers", "int_lb", "pub_lb")
+_PROTOCOLS = {number: name for name, number in children.PROTOCOL_NUMBERS.items()}
 _GATEWAYS = {
-    "internet": ("oci_core_internet_gateway", "oci:Core/internetGateway:InternetGateway"),
-    "nat": ("oci_core_nat_gateway", "oci:Core/natGateway:NatGateway"),
-    "services": ("oci_core_service_gateway", "oci:Core/serviceGateway:ServiceGateway"),
+    children.INTERNET_GATEWAY: "oci_core_internet_gateway",
+    children.NAT_GATEWAY: "oci_core_nat_gateway",
+    children.SERVICE_GATEWAY: "oci_core_service_gateway",
+}
+_ROUTES = {
+    children.PUBLIC_ROUTES: children.INTERNET_GATEWAY,
+    children.PRIVATE_ROUTES: children.NAT_GATEWAY,
 }
 
 
-class OkeNetwork:
+class NetworkRecogniser:
     def __init__(
         self,
         state: State,
@@ -30,7 +35,7 @@ class OkeNetwork:
         """`subnets` and `groups` are the ids, by role, that the cluster and its hosts name."""
         self._state = state
         self._system = system
-        self._component = Component("moorings:oci:OkeNetwork", "oke-network")
+        self._component = Component(children.COMPONENT, "oke-network")
         self._bastion = bastion
         self._vcn_id = cluster["vcn_id"]
         self.subnets = self._with_other_balancer(dict(subnets))
@@ -55,11 +60,9 @@ class OkeNetwork:
         return [each for each in self._state.where(kind, "vcn_id", self._vcn_id) if self._own(each)]
 
     def _adopt(
-        self, resource: Resource, kind: str, part: str, keep: tuple[str, ...] = (), **how: Any
+        self, resource: Resource, child: Child, keep: tuple[str, ...] = (), **how: Any
     ) -> None:
-        self._system.adopt(
-            resource, self._component, kind, part, keep=("display_name", *keep), **how
-        )
+        self._system.adopt(resource, self._component, child, keep=("display_name", *keep), **how)
 
     def _with_other_balancer(self, subnets: dict[str, str]) -> dict[str, str]:
         """The cluster names one load balancer's subnet. A lone spare serves the other kind."""
@@ -81,7 +84,7 @@ class OkeNetwork:
             for group in self._in_vcn("oci_core_network_security_group")
             if group.id not in groups.values()
             and any(
-                _ports(rule) == "30000-32767" and rule["direction"] == "EGRESS"
+                _ports(rule) == children.NODE_PORTS and rule["direction"] == "EGRESS"
                 for rule in self._rules(group.id)
             )
         ]
@@ -112,15 +115,13 @@ class OkeNetwork:
             self._system.questions["oke.network.cidr"] = "The VCN's range"
 
     def _adopt_vcn(self, vcn: Resource, is_public: bool) -> None:
-        self._adopt(vcn, "oci:Core/vcn:Vcn", "vcn", keep=("dns_label", "cidr_blocks"))
+        self._adopt(vcn, children.VCN, keep=("dns_label", "cidr_blocks"))
         default_id = vcn["default_security_list_id"]
         # Creating a default list would empty it, so it is imported even if Terraform never had it.
         default = self._state.one("oci_core_default_security_list", default_id) or Resource(
             (), "", "", None, {"id": default_id}, (), False, False, False
         )
-        self._adopt(
-            default, lifecycle.DEFAULT_SECURITY_LIST, "default", only=("manageDefaultResourceId",)
-        )
+        self._adopt(default, children.DEFAULT_LIST, only=("manageDefaultResourceId",))
         tables = self._adopt_routes()
         self.settings |= {"cidr": vcn["cidr_blocks[0]"], "subnetRanges": {}, "controllerLists": []}
         for role, subnet_id in self.subnets.items():
@@ -131,11 +132,7 @@ class OkeNetwork:
                     "It serves two roles. Give each a subnet, or pass the VCN by id."
                 )
             self.settings["subnetRanges"][role] = subnet["cidr_block"]
-            route = (
-                "public"
-                if role in ("bastion", "pub_lb") or (role == "cp" and is_public)
-                else "private"
-            )
+            route = children.routes_of(role, is_public)
             pin = (
                 {}
                 if subnet["route_table_id"] == tables.get(route)
@@ -145,8 +142,7 @@ class OkeNetwork:
                 pin["security_list_ids"] = subnet["security_list_ids"]
             self._adopt(
                 subnet,
-                lifecycle.OCI_SUBNET,
-                role,
+                children.SUBNET.of(role),
                 keep=("dns_label", "prohibit_public_ip_on_vnic"),
                 pin=pin,
             )
@@ -166,7 +162,7 @@ class OkeNetwork:
                 each, f"a list on the subnet {role}, whose rules apply besides the settings'"
             )
         if (
-            role not in _CONTROLLERS_ROLES
+            role not in children.CONTROLLER_ROLES
             or len(lists) != 1
             or lists[0] in self._system.imports
             or not self._own(lists[0])
@@ -174,19 +170,21 @@ class OkeNetwork:
             return None
         # Its rules stay out of the stored inputs: they are the controller's.
         self._adopt(
-            lists[0], lifecycle.SECURITY_LIST, role, only=("compartmentId", "vcnId", "displayName")
+            lists[0],
+            children.SECURITY_LIST.of(role),
+            only=("compartmentId", "vcnId", "displayName"),
         )
         self.settings["controllerLists"].append(role)
         return lists[0].id
 
-    def _adopt_routes(self) -> dict[str, str]:
+    def _adopt_routes(self) -> dict[Child, str]:
         gateways = {}
-        for part, (kind, token) in _GATEWAYS.items():
+        for child, kind in _GATEWAYS.items():
             for gateway in self._in_vcn(kind)[:1]:
-                self._adopt(gateway, token, part)
-                gateways[part] = gateway.id
+                self._adopt(gateway, child)
+                gateways[child] = gateway.id
         tables = {}
-        for part, through in (("public", "internet"), ("private", "nat")):
+        for child, through in _ROUTES.items():
             leading = [
                 table
                 for table in self._in_vcn("oci_core_route_table")
@@ -201,10 +199,8 @@ class OkeNetwork:
                 routes = [
                     present({key: rule.get(key) for key in keys}) for rule in table["route_rules"]
                 ]
-                self._adopt(
-                    table, "oci:Core/routeTable:RouteTable", part, pin={"route_rules": routes}
-                )
-                tables[part] = table.id
+                self._adopt(table, child, pin={"route_rules": routes})
+                tables[child] = table.id
         return tables
 
     def _adopt_groups(self) -> None:
@@ -219,17 +215,17 @@ class OkeNetwork:
         for role, group in found.items():
             if group is None:
                 continue
-            self._adopt(group, "oci:Core/networkSecurityGroup:NetworkSecurityGroup", role)
+            self._adopt(group, children.SECURITY_GROUP.of(role))
             for rule in self._rules(group.id):
                 content = _content(rule, role, roles) if self._own(rule) else None
-                key = "-".join(content.values()).replace("/", "_") if content else ""
+                key = children.rule_key(**content) if content else ""
                 if content is None or key in seen:
                     self._system.refer(
                         rule, "a rule that the settings cannot express, or have already"
                     )
                     continue
                 seen.add(key)
-                is_ssh = key.startswith("bastion-ingress-tcp-22-") and "/" in content["peer"]
+                is_ssh = SSH_RULE.items() <= content.items() and "/" in content["peer"]
                 if is_ssh:
                     self.bastion_cidrs.append(content["peer"])
                 else:
@@ -237,8 +233,7 @@ class OkeNetwork:
                 self._system.adopt(
                     rule,
                     self._bastion if is_ssh else self._component,
-                    "oci:Core/networkSecurityGroupSecurityRule:NetworkSecurityGroupSecurityRule",
-                    key,
+                    children.RULE.of(key),
                     import_id=f"networkSecurityGroups/{group.id}/securityRules/{rule.id}",
                 )
         self.settings["extraRules"] = [extra[key] for key in sorted(extra)]
@@ -253,20 +248,21 @@ def _ports(rule: Resource) -> str | None:
 
 
 def _content(rule: Resource, role: str, roles: Mapping[str, str]) -> dict[str, str] | None:
-    """The rule as a setting, in the order of its logical name. None if no setting says the same."""
+    """The rule as a setting. None if no setting says the same."""
     side = "source" if rule["direction"] == "INGRESS" else "destination"
-    peer = {"SERVICE_CIDR_BLOCK": "services", "NETWORK_SECURITY_GROUP": roles.get(rule[side])}.get(
-        rule[f"{side}_type"], rule[side]
-    )
+    peer = {
+        "SERVICE_CIDR_BLOCK": children.SERVICES,
+        "NETWORK_SECURITY_GROUP": roles.get(rule[side]),
+    }.get(rule[f"{side}_type"], rule[side])
     protocol = _PROTOCOLS.get(rule["protocol"])
-    other_icmp = protocol == "icmp" and (
-        rule["icmp_options[0].type"],
-        rule["icmp_options[0].code"],
-    ) != (3, 4)
+    other_icmp = protocol == "icmp" and any(
+        rule[f"icmp_options[0].{key}"] != value
+        for key, value in children.PATH_MTU_DISCOVERY.items()
+    )
     source_ports = (
         rule["tcp_options[0].source_port_range"] or rule["udp_options[0].source_port_range"]
     )
-    other_services = peer == "services" and not rule[side].startswith("all-")
+    other_services = peer == children.SERVICES and not rule[side].startswith("all-")
     if (
         not (peer and protocol)
         or ":" in peer

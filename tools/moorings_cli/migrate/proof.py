@@ -3,30 +3,20 @@
 from collections.abc import Iterator
 
 from moorings import lifecycle
-from moorings.properties import format_path, parse_path, value_at
+from moorings.arguments.setting import Impact
+from moorings.aws import GitLabSettings
+from moorings.component.changes import driven_inputs
+from moorings.lifecycle.properties import format_path, parse_path, value_at
+from moorings.oci import HostSettings, NodePool
 from moorings_cli.check.causes import explain
 from moorings_cli.check.plan import Change, Plan
 from moorings_cli.check.rules import starts_refresh
 
-_RESTARTS = (
-    "instanceType",
-    "userData",
-    "userDataBase64",
-    "shape",
-    "shapeConfig",
-    "sourceDetails",
-    "launchOptions",
-    "faultDomain",
-)
-_NEW_NODES = (
-    "kubernetesVersion",
-    "nodeSourceDetails",
-    "nodeMetadata",
-    "nodeShape",
-    "nodeShapeConfig",
-    "initialNodeLabels",
-    "sshPublicKey",
-)
+_RESTARTS = [
+    *driven_inputs(GitLabSettings, Impact.RESTART),
+    *driven_inputs(HostSettings, Impact.RESTART),
+]
+_NEW_NODES = driven_inputs(NodePool, Impact.NEW_HOSTS)
 # Each element of these grants access or a route.
 _MAY_ONLY_GROW = (
     *("securityGroups", "securityListIds", "routeRules", "ingress", "egress"),
@@ -53,7 +43,10 @@ def remaining(plan: Plan) -> Iterator[str]:
 
 
 def _harms(change: Change) -> Iterator[str]:
-    if change.type in lifecycle.HOSTS and change.touches(_RESTARTS):
+    host = lifecycle.of(change.type)
+    if change.type in lifecycle.HOSTS and change.touches(
+        [*_RESTARTS, *host.boot_data, *host.image]
+    ):
         yield "be restarted"
     if change.type == lifecycle.SCALING_GROUP and starts_refresh(change):
         yield "be rolled"

@@ -4,20 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from moorings import lifecycle
-from moorings.properties import child_key
+from moorings.aws.rolling.children import GROUP
+from moorings.aws.runners import children
 from moorings_cli.migrate.state import Resource, State, without_keys
 from moorings_cli.migrate.system import UNSET, Component, System, present
 
-_ROLLING_GROUP = "moorings:aws:RollingGroup"
-_BOOT_SETTINGS = (
-    "ami",
-    "maxWorkers",
-    "managerInstanceType",
-    "workerInstanceTypes",
-    "spot",
-    "tokenParameter",
-)
 _UNTIL_CUTOVER = "The old manager needs it until the cutover."
 _UNTIL_DRAINED = "The docker+machine runner needs it until you have drained that."
 _OLD_MANAGERS_TYPES = (
@@ -59,7 +50,7 @@ class _Fleet:
         self._inside = [
             each for each in state.managed if each.is_within(manager.module) and not each.deposed
         ]
-        self._component = Component("moorings:aws:RunnerFleet", "runners")
+        self._component = Component(children.COMPONENT, "runners")
         self._settings: dict[str, Any] = {}
         self.system = system = System(
             "runners", "runner fleet", manager, released_module=manager.module
@@ -115,15 +106,13 @@ class _Fleet:
         self.system.adopt(
             bucket,
             self._component,
-            "aws:s3/bucket:Bucket",
-            "cache",
+            children.CACHE,
             keep=("bucket", "force_destroy"),
             pin={"bucket_prefix": UNSET},
         )
         expiry = self._state.one("aws_s3_bucket_lifecycle_configuration", bucket.id, "bucket")
         if expiry:
-            kind = "aws:s3/bucketLifecycleConfiguration:BucketLifecycleConfiguration"
-            self.system.adopt(expiry, self._component, kind, "cache", import_id=bucket.id)
+            self.system.adopt(expiry, self._component, children.CACHE_EXPIRY, import_id=bucket.id)
         rules = (expiry["rule"] if expiry else bucket["lifecycle_rule"]) or []
         days = [
             each["days"]
@@ -145,8 +134,7 @@ class _Fleet:
         if logs := self._only(
             [each for each in own if not each["name"].startswith("/aws/lambda/")]
         ):
-            kind = "aws:cloudwatch/logGroup:LogGroup"
-            self.system.adopt(logs, self._component, kind, "logs", keep=("name", "kms_key_id"))
+            self.system.adopt(logs, self._component, children.LOGS, keep=("name", "kms_key_id"))
             self._settings["logRetentionDays"] = logs["retention_in_days"] or 0
             self.system.refer(
                 self._state.one("aws_kms_key", logs["kms_key_id"], "arn"), "the logs' key"
@@ -155,10 +143,10 @@ class _Fleet:
     def _adopt_groups(self, workers: Resource) -> dict[str, Any]:
         """Until the cutover each group stays on its old template, so nothing rolls."""
         held = {}
-        for part, group in (("manager", self._manager), ("workers", workers)):
-            parent = self._component.below(_ROLLING_GROUP, part)
-            self.system.adopt(group, parent, lifecycle.SCALING_GROUP, "group", keep=["name"])
-            held[child_key(lifecycle.SCALING_GROUP, f"{parent.name}-group")] = {
+        for child, group in ((children.MANAGER, self._manager), (children.WORKERS, workers)):
+            parent = self._component.below(child)
+            self.system.adopt(group, parent, GROUP, keep=["name"])
+            held[GROUP.pin_key(parent.name)] = {
                 **_launch_settings(group),
                 "instance_maintenance_policy": group["instance_maintenance_policy[0]"] or UNSET,
             }
@@ -178,8 +166,7 @@ class _Fleet:
             "tags": {each["key"]: each["value"] for each in self._manager["tag"] or []},
         }
         self._find_token()
-        settings = present({key: self._settings.get(key) for key in _BOOT_SETTINGS})
-        return {"id": self._template.id, "settings": settings, "pins": held}
+        return {"id": self._template.id, "pins": held}
 
     def _find_token(self) -> None:
         """By its parameter's name, so the live value is used and the one in the state never is."""

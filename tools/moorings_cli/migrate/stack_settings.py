@@ -10,16 +10,17 @@ import typer
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from moorings.properties import PropertyPath, parse_path, value_at
+from moorings.lifecycle.properties import PropertyPath, parse_path, value_at
 from moorings_cli.engine import Engine
 from moorings_cli.exits import CouldNotRun
+from moorings_cli.migrate.holding import hold_boot_settings
 from moorings_cli.migrate.system import System
 
 _SECRET = "runners.token"
 _STORE_THE_TOKEN = f"Store it with `pulumi config set --path --secret {_SECRET}`."
 
 
-class StackSettings:
+class SettingsFile:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._yaml = YAML()
@@ -75,6 +76,8 @@ class StackSettings:
         for text, answer in answers.items():
             if text != _SECRET:
                 self._answer(config, self._path(text), answer.strip())
+        for system in systems:
+            hold_boot_settings(system.key, config[self._key(system.key)])
         draft = self.file.with_suffix(".draft")
         with draft.open("wb") as stream:
             self._yaml.dump(document, stream)
@@ -83,13 +86,6 @@ class StackSettings:
     def _answer(self, config: Any, path: PropertyPath, answer: str) -> None:
         holder = value_at(config, path[:-1])
         holder[path[-1]] = {"true": True, "false": False}.get(answer.lower(), answer)
-        # What is asked about an adopted host is a boot setting, and is held like the others.
-        if (
-            len(path) == 2
-            and path[1] != "hostedZoneId"
-            and (held := value_at(holder, ("adopted", "host", "settings")))
-        ):
-            held[path[1]] = answer
 
     def _path(self, text: str) -> PropertyPath:
         first, *rest = parse_path(text)

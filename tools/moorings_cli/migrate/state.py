@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from moorings.properties import parse_path, value_at
+from moorings.lifecycle.properties import parse_path, value_at
 from moorings_cli.exits import CouldNotRun
 
 MOST_BYTES = 512_000_000

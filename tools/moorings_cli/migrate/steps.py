@@ -17,7 +17,7 @@ from moorings_cli.migrate import proof
 from moorings_cli.migrate.importing import import_all
 from moorings_cli.migrate.plan import Migration
 from moorings_cli.migrate.release import write_release
-from moorings_cli.migrate.stack_settings import StackSettings
+from moorings_cli.migrate.stack_settings import SettingsFile
 
 
 def carry_out(
@@ -29,7 +29,7 @@ def carry_out(
     pack_config: Path | None,
 ) -> int:
     config = PackConfig.read(pack_config) if pack_config else PackConfig()
-    settings = StackSettings(engine)
+    settings = SettingsFile(engine)
     unwritten = settings.still_to_write(migration.systems)
     answers = settings.ask(unwritten, given)
     if not (yes or sys.stdin.isatty()):

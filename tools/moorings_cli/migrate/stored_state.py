@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from moorings import lifecycle
-from moorings.properties import parse_path, plain_secret
+from moorings.lifecycle.properties import parse_path, plain_secret
 from moorings_cli.engine import Engine
 from moorings_cli.exits import CouldNotRun
 from moorings_cli.migrate.system import Component, Import

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from moorings.properties import TAG_MAPS, child_key, format_path
+from moorings.lifecycle.children import Child
+from moorings.lifecycle.properties import TAG_MAPS, format_path
 from moorings_cli.migrate.state import Resource
 
 UNSET = ""
@@ -19,8 +20,8 @@ class Component:
     pins: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
     """Shared with the components below it, whose children its own settings pin."""
 
-    def below(self, kind: str, part: str) -> "Component":
-        return Component(kind, f"{self.name}-{part}", self, self.pins)
+    def below(self, child: Child) -> "Component":
+        return Component(child.type, child.name(self.name), self, self.pins)
 
     @property
     def type_chain(self) -> str:
@@ -70,8 +71,7 @@ class System:
         self,
         resource: Resource,
         parent: Component,
-        kind: str,
-        part: str,
+        child: Child,
         *,
         import_id: str | None = None,
         keep: Iterable[str] = (),
@@ -79,14 +79,18 @@ class System:
         only: tuple[str, ...] = (),
         ignored_inputs: Mapping[str, Any] | None = None,
     ) -> None:
-        """Make it the child `part`. Its tags, and the attributes in `keep`, stay as they are."""
-        name = f"{parent.name}-{part}"
+        """Make it that child. Its tags, and the attributes in `keep`, stay as they are."""
         self.imports[resource] = Import(
-            parent, kind, name, import_id or resource.id, only, ignored_inputs or {}
+            parent,
+            child.type,
+            child.name(parent.name),
+            import_id or resource.id,
+            only,
+            ignored_inputs or {},
         )
         pins = {**_tag_pins(resource), **kept(resource, keep), **(pin or {})}
         if pins and not only:
-            parent.pins[child_key(kind, name)] = pins
+            parent.pins[child.pin_key(parent.name)] = pins
 
     def refer(self, resource: Resource | None, role: str) -> None:
         if resource is not None:

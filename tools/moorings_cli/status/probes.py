@@ -13,6 +13,12 @@ from moorings_cli.status.security_lists import SecurityListProbe
 
 Stored = Sequence[Mapping[str, Any]]
 
+_NOTES = {
+    lifecycle.UNVERIFIED: "It was adopted, so its boot is unverified until the cutover.",
+    lifecycle.BEHIND: "Its hosts run older boot scripts. The next new host gets today's: to ask "
+    "for one, increase bootRevision.",
+}
+
 
 def probes_for(engine: Engine, stored: Stored) -> list[Probe]:
     probes: list[Probe] = [lambda: _from_state(stored)]
@@ -29,11 +35,10 @@ def _from_state(stored: Stored) -> Iterator[Observation]:
         if resource.get("pendingReplacement"):
             message = "An update deleted this and failed before replacing it. Run `pulumi up`."
             yield Observation(name_of(resource["urn"]), "failed", message)
-        if resource["type"].startswith("moorings:") and resource.get("outputs", {}).get(
-            "bootUnverified"
-        ):
-            message = "It was adopted, so its boot is unverified until the cutover."
-            yield Observation(name_of(resource["urn"]), "note", message)
+        outputs = resource.get("outputs", {}) if resource["type"].startswith("moorings:") else {}
+        for output, message in _NOTES.items():
+            if outputs.get(output):
+                yield Observation(name_of(resource["urn"]), "note", message)
 
 
 def _aws_probes(stored: Stored) -> Iterator[Probe]:

@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from moorings import properties
+from moorings.lifecycle import properties
 from moorings_sandbox.adapter.catalogue import Binding
 from moorings_sandbox.adapter.naming import Naming
 

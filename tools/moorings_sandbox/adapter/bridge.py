@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from moorings.properties import overlap
+from moorings.lifecycle.properties import overlap
 from moorings_sandbox.adapter import AdapterError, assets, aws, diff, inputs
 from moorings_sandbox.adapter.catalogue import Binding
 from moorings_sandbox.adapter.naming import Naming

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from pulumi import _types
 
-from moorings.properties import camel_case
+from moorings.lifecycle.properties import camel_case
 from moorings_sandbox.adapter import AdapterError, sdk, shapes
 from moorings_sandbox.adapter.matching import counterpart
 from moorings_sandbox.adapter.plugin import TerraformPlugin

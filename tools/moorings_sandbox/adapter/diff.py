@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from moorings.properties import PropertyPath, is_unknown
+from moorings.lifecycle.properties import PropertyPath, is_unknown
 from moorings_sandbox.adapter.shapes import Address, Shape
 
 

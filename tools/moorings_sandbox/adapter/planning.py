@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from moorings.properties import WILDCARD, PropertyPath, parse_path, value_at
+from moorings.lifecycle.properties import WILDCARD, PropertyPath, parse_path, value_at
 from moorings_sandbox.adapter.plugin import UNKNOWN
 from moorings_sandbox.adapter.shapes import Shape
 

@@ -10,7 +10,7 @@ from google.rpc import status_pb2
 from pulumi.runtime.proto import plugin_pb2, provider_pb2_grpc
 from pulumi.runtime.proto import provider_pb2 as protocol
 
-from moorings.properties import revealed
+from moorings.lifecycle.properties import revealed
 from moorings_sandbox.adapter import AdapterError, assets, planning, sdk, values
 from moorings_sandbox.adapter.bridge import Bridge
 from moorings_sandbox.adapter.catalogue import PROVIDER, Catalogue

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from moorings import properties
+from moorings.lifecycle import properties
 from moorings_sandbox.adapter import AdapterError
 from moorings_sandbox.adapter.plugin import UNKNOWN
 from moorings_sandbox.adapter.shapes import Field, Shape

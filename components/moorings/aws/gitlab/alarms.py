@@ -4,7 +4,7 @@ import pulumi_aws as aws
 
 from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.gitlab.boot import METRIC_NAMESPACE
-from moorings.component import Scope
+from moorings.component.scope import Scope
 
 _LIMITS = {
     "data-disk": ("DataDiskUsedPercent", 75),

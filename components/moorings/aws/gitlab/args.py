@@ -2,99 +2,265 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from ipaddress import ip_network
+from typing import Annotated, Any
 
-from moorings.adoption import Adoptable
-from moorings.arguments import Input, cidr_problems
+from annotated_types import Ge, Interval
+
+from moorings.arguments.forms import Cidr, Form, HostName, PublicKey, exact_version
+from moorings.arguments.outputs import Input
+from moorings.arguments.setting import Drives, Effect, Impact, Setting, refused
+from moorings.aws.gitlab.children import HOST, SSH_BALANCER, WEB_BALANCER
 from moorings.aws.gitlab.versions import OLDEST_SUPPORTED, Edition, Release, Version
+from moorings.component.adoption import Adoptable
 
 DEFAULT_VOLUME_SIZE = 100
-NEED_A_NEW_HOST = (
-    *("version", "edition", "ami", "domain", "ssh_domain", "registry_domain", "trusted_proxies"),
-    *("admin_ssh_keys", "gitlab_rb", "gitlab_rb_secrets", "volume_id", "snapshot_id"),
-    *("root_volume_size", "boot_revision"),
+
+_NEW_HOST = Effect(
+    "**Replaces the host**",
+    Impact.NEW_HOSTS,
+    updates=["Tag data-deployed"],
+    swaps=["Instance", "Snapshot", "VolumeAttachment", "TargetGroupAttachment"],
 )
-"""The settings that an adopted host cannot follow."""
+_CERTIFICATE = ("Certificate", "CertificateValidation", "Record proof-*")
+_NEW_NAME = _NEW_HOST.plus(", and the certificate", ["Listener https"], [*_CERTIFICATE, "Record"])
+_OTHER_DATA = _NEW_HOST.plus(
+    ", and keeps the former volume", ["RolePolicy host-duties"], swaps=["Volume data-*", "Tag"]
+)
+_RESTORE_THERE = "restore a snapshot along with the change"
+_MOVES = refused("that would rebuild the host's interface", "destroy all but the data first")
+
+
+def _is_range(text: str) -> bool:
+    try:
+        return str(ip_network(text)) == text.lower()
+    except ValueError:
+        return False
 
 
 @dataclass(frozen=True, kw_only=True)
 class GitLabSettings(Adoptable):
     """Everything but the server's place in a network, so it can be checked before one exists."""
 
-    version: str
-    """Exact, such as 18.11.11. A change replaces the host."""
-    edition: Edition = "ce"
-    """Default: ce. A change to ee replaces the host; the way back is refused."""
-    ami: Input[str]
-    """The id of an Amazon Linux 2023 image. A change replaces the host."""
-    availability_zone: str
-    """The zone of host and data. A change is refused, unless it comes with a restore."""
-    instance_type: str = "m6i.xlarge"
-    """Default: m6i.xlarge. A change stops and starts the host, and replaces nothing."""
-    root_volume_size: int = 50
-    """In GiB. Default: 50. Growing it replaces nothing."""
-    boot_revision: int = 1
-    """Of Moorings' scripts: raise it to take a fix. Default: 1. A change replaces the host."""
+    version: Annotated[
+        str,
+        exact_version(str(OLDEST_SUPPORTED)),
+        Setting(
+            "GitLab's version. A floating tag could upgrade the data unasked.",
+            _NEW_HOST.plus(": an upgrade"),
+            lowered=refused("GitLab cannot open newer data"),
+        ),
+    ]
+    edition: Annotated[
+        Edition,
+        Setting(
+            "Community or Enterprise.",
+            _NEW_HOST,
+            removed=refused("the Community Edition cannot open the data of the other"),
+        ),
+    ] = "ce"
+    ami: Annotated[
+        Input[str],
+        Setting("The id of an Amazon Linux 2023 image.", _NEW_HOST, drives=[Drives(HOST, "ami")]),
+    ]
+    availability_zone: Annotated[
+        str, Setting("Of the host and its data.", refused("a volume cannot move", _RESTORE_THERE))
+    ]
+    instance_type: Annotated[
+        str,
+        Setting(
+            "Any Nitro type.",
+            Effect("Stops and starts the host", Impact.RESTART, updates=["Instance"]),
+            drives=[Drives(HOST, "instanceType")],
+        ),
+    ] = "m6i.xlarge"
+    root_volume_size: Annotated[
+        int,
+        Interval(ge=8, le=65536),
+        Setting(
+            "In GiB.",
+            Effect("Grows the disk. Its filesystem follows at the next boot", updates=["Instance"]),
+            lowered=refused("a disk cannot shrink", "increase bootRevision too, for a new host"),
+            drives=[Drives(HOST, "rootBlockDevice.volumeSize")],
+            needs_cutover=True,
+        ),
+    ] = 50
+    boot_revision: Annotated[
+        int, Ge(1), Setting("Increase it to get a host with today's boot scripts.", _NEW_HOST)
+    ] = 1
 
-    domain: str
-    """The host name in GitLab's URL. A change replaces the host."""
-    ssh_domain: str | None = None
-    """The host name for git over SSH. Default: ssh.DOMAIN. A change replaces the host."""
-    registry_domain: str | None = None
-    """Turns the container registry on. Default: off. A change replaces the host."""
-    hosted_zone_id: Input[str]
-    """The Route 53 zone for those names, public or private. A change replaces only records."""
-    validation_zone_id: Input[str] | None = None
-    """The public zone that proves the names to ACM. Default: the hosted zone. A change replaces
-    only records."""
-    certificate_arn: Input[str] | None = None
-    """A certificate of your own. Default: one from ACM. A change replaces nothing."""
-    internal: bool = True
-    """Default: true. A change replaces the load balancers, and not the host."""
-    allowed_cidrs: Sequence[Input[str]] = ()
-    """Who may connect. Default: only members of the client security group. A change replaces
-    nothing."""
-    host_security_group_ids: Sequence[Input[str]] = ()
-    """More groups for the host. Default: none. A change replaces nothing."""
-    load_balancer_security_group_ids: Sequence[Input[str]] = ()
-    """More groups for the load balancers. Default: none. A change replaces nothing."""
-    trusted_proxies: Sequence[str] = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
-    """Ranges that hold the load balancer, whose word on a client's address is believed. Default:
-    the private ranges. A change replaces the host."""
-    admin_ssh_port: int | None = None
-    """A port of the SSH name that leads to the host's own sshd. Default: none. A change replaces
-    nothing."""
-    admin_ssh_keys: Sequence[str] = ()
-    """Public keys for ec2-user. Default: none. A change replaces the host."""
+    domain: Annotated[
+        HostName, Setting("The host name in GitLab's URL.", _NEW_NAME.plus("", ["MetricAlarm"]))
+    ]
+    ssh_domain: Annotated[
+        HostName | None,
+        Setting(
+            "The host name for git over SSH.",
+            _NEW_HOST.plus("", swaps=["Record ssh"]),
+            default="`ssh.` and the domain",
+        ),
+    ] = None
+    registry_domain: Annotated[
+        HostName | None, Setting("Turns the container registry on, under this name.", _NEW_NAME)
+    ] = None
+    hosted_zone_id: Annotated[
+        Input[str],
+        Setting(
+            "The Route 53 zone for those names, public or private.",
+            Effect(
+                "Moves the DNS records",
+                swaps=["Record", "CertificateValidation"],
+                updates=["Listener https"],
+            ),
+        ),
+    ]
+    validation_zone_id: Annotated[
+        Input[str] | None,
+        Setting(
+            "The public zone that proves the names to ACM.",
+            Effect("Moves the proof", swaps=_CERTIFICATE[1:], updates=["Listener https"]),
+            default="the hosted zone",
+        ),
+    ] = None
+    certificate_arn: Annotated[
+        Input[str] | None,
+        Setting(
+            "A certificate of your own.",
+            Effect("Updates the listener", updates=["Listener https"], swaps=_CERTIFICATE),
+            default="one from ACM",
+        ),
+    ] = None
+    internal: Annotated[
+        bool,
+        Setting(
+            "Keeps the load balancers off the internet.",
+            Effect(
+                "Replaces the load balancers",
+                updates=["Record"],
+                swaps=["LoadBalancer", "Listener"],
+            ),
+            drives=[Drives(SSH_BALANCER, "internal")],
+        ),
+    ] = True
+    allowed_cidrs: Annotated[
+        Sequence[Input[Cidr]],
+        Setting(
+            "Who may connect, besides members of the client security group.",
+            Effect("Adds or removes those rules", swaps=["SecurityGroupIngressRule"]),
+        ),
+    ] = ()
+    host_security_group_ids: Annotated[
+        Sequence[Input[str]],
+        Setting(
+            "More security groups for the host.",
+            Effect("Attaches or detaches them", updates=["NetworkInterface"]),
+        ),
+    ] = ()
+    load_balancer_security_group_ids: Annotated[
+        Sequence[Input[str]],
+        Setting(
+            "More security groups for the load balancers.",
+            Effect("Attaches or detaches them", updates=["LoadBalancer"]),
+        ),
+    ] = ()
+    trusted_proxies: Annotated[
+        Sequence[Annotated[str, Form("an address range, such as 10.0.0.0/24", _is_range)]],
+        Setting(
+            "Ranges that hold the load balancer, which is believed about a client's address.",
+            _NEW_HOST,
+            default="the VPC's range; in Python, the private ranges",
+        ),
+    ] = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
+    admin_ssh_port: Annotated[
+        int | None,
+        Interval(ge=1024, le=65535),
+        Setting(
+            "A port of `sshDomain` that leads to the host's own sshd, from `allowedCidrs`.",
+            Effect(
+                "Opens, moves or closes that port",
+                updates=["Listener admin", "SecurityGroup*Rule *admin*"],
+                swaps=["Listener admin", "TargetGroup* admin", "SecurityGroup*Rule *admin*"],
+            ),
+        ),
+    ] = None
+    admin_ssh_keys: Annotated[Sequence[PublicKey], Setting("For `ec2-user`.", _NEW_HOST)] = ()
 
-    gitlab_rb: Mapping[str, Any] = field(default_factory=dict)
-    """More settings, such as {"gitlab_rails.time_zone": "UTC"}. Values may be Outputs, but not
-    secrets. Default: none. A change replaces the host."""
-    gitlab_rb_secrets: Mapping[str, Any] = field(default_factory=dict)
-    """Settings that the host reads from the named SSM parameters at each start. Default: none.
-    A change of name replaces the host."""
+    gitlab_rb: Annotated[
+        Mapping[str, Input[Any]],
+        Setting("More of `gitlab.rb`, such as `gitlab_rails.time_zone: UTC`.", _NEW_HOST),
+    ] = field(default_factory=dict)
+    gitlab_rb_secrets: Annotated[
+        Mapping[str, Input[Any]],
+        Setting(
+            "The same, with the name of an SSM parameter that the host reads at each start.",
+            _NEW_HOST.plus("", updates=["RolePolicy host-duties"]),
+        ),
+    ] = field(default_factory=dict)
 
-    volume_size: int | None = None
-    """In GiB. Default: 100, or a restored snapshot's size. Growing it replaces nothing; shrinking
-    it is refused."""
-    volume_id: Input[str] | None = None
-    """Run on this volume, which is never formatted. Default: the server's own. A change replaces
-    the host, and keeps the former volume."""
-    snapshot_id: Input[str] | None = None
-    """Run on a new volume made from this snapshot. Default: none. A change replaces the host, and
-    keeps the former volume."""
-    kms_key_arn: Input[str] | None = None
-    """Encrypts the disks. Default: the account's key for EBS. A change is refused, unless it comes
-    with a restore."""
-    daily_snapshots: int = 14
-    """How many to keep. Default: 14. A change replaces nothing."""
+    volume_size: Annotated[
+        int | None,
+        Interval(ge=10, le=65536),
+        Setting(
+            "Of the data volume, in GiB.",
+            Effect("Grows the volume and its filesystem", updates=["Volume"]),
+            lowered=refused("a volume cannot shrink"),
+            removed=Effect("Keeps the size that it has"),
+            default=f"{DEFAULT_VOLUME_SIZE}, or a restored snapshot's size",
+        ),
+    ] = None
+    volume_id: Annotated[
+        Input[str] | None,
+        Setting(
+            "Runs GitLab on this volume, which is never formatted.",
+            _OTHER_DATA,
+            removed=refused("GitLab would start on other data"),
+            default="the server's own",
+        ),
+    ] = None
+    snapshot_id: Annotated[
+        Input[str] | None,
+        Setting(
+            "Restores this snapshot to a new volume, and runs GitLab on that.",
+            _OTHER_DATA,
+            removed=refused("GitLab would start on older data"),
+        ),
+    ] = None
+    kms_key_arn: Annotated[
+        Input[str] | None,
+        Setting(
+            "Encrypts the disks.",
+            refused("a volume's key is fixed", _RESTORE_THERE),
+            default="the account's key for EBS",
+            drives=[Drives(HOST, "rootBlockDevice.kmsKeyId")],
+        ),
+    ] = None
+    daily_snapshots: Annotated[
+        int,
+        Interval(ge=1, le=1000),
+        Setting(
+            "How many daily snapshots to keep.",
+            Effect("Updates the snapshot policy", updates=["LifecyclePolicy"]),
+        ),
+    ] = 14
 
-    policy_arns: Sequence[Input[str]] = ()
-    """More policies for the host's role. Default: none. A change replaces nothing."""
-    permissions_boundary: Input[str] | None = None
-    """For the roles. Default: none. A change replaces nothing."""
-    alarm_actions: Sequence[Input[str]] = ()
-    """ARNs to notify, such as SNS topics. Default: none. A change replaces nothing."""
+    policy_arns: Annotated[
+        Sequence[Input[str]],
+        Setting(
+            "More policies for the host's role.",
+            Effect("Attaches or detaches them", swaps=["RolePolicyAttachment"]),
+        ),
+    ] = ()
+    permissions_boundary: Annotated[
+        Input[str] | None,
+        Setting("A policy's ARN, for the roles.", Effect("Updates the roles", updates=["Role"])),
+    ] = None
+    alarm_actions: Annotated[
+        Sequence[Input[str]],
+        Setting(
+            "ARNs to notify, such as SNS topics.",
+            Effect("Updates the alarms", updates=["MetricAlarm"]),
+        ),
+    ] = ()
 
     @property
     def release(self) -> Release:
@@ -114,30 +280,34 @@ class GitLabSettings(Adoptable):
         return (self.ssh_domain or f"ssh.{self.domain}").lower()
 
     def problems(self) -> Iterator[str]:
-        if self.edition not in ("ce", "ee"):
-            yield "the edition must be ce or ee."
-        if self.release.version < OLDEST_SUPPORTED:
-            yield f"GitLab {self.version} is too old. The oldest supported is {OLDEST_SUPPORTED}."
         if self.volume_id is not None and self.snapshot_id is not None:
             yield "a volume id and a snapshot id both say where the data is. Keep one."
         if self.git_domain in self.web_domains.values():
             yield "SSH has a load balancer of its own, so give it a host name of its own."
-        if self.admin_ssh_port is not None and self.admin_ssh_port not in range(1024, 65536):
-            yield "the admin SSH port must be from 1024 to 65535. Port 22 is for git."
-        if self.daily_snapshots not in range(1, 1001):
-            yield "the number of daily snapshots must be from 1 to 1000."
-        if self.volume_size is not None and self.volume_size not in range(10, 65537):
-            yield "the volume size must be from 10 to 65536 GiB."
-        yield from cidr_problems(self.allowed_cidrs)
+        if self.web_domains.get("registry") == self.web_domains["web"]:
+            yield "the registry shares GitLab's port, so give it a host name of its own."
 
 
 @dataclass(frozen=True, kw_only=True)
 class GitLabServerArgs(GitLabSettings):
-    vpc_id: Input[str]
-    """A change is refused, unless it comes with a restore."""
-    subnet_id: Input[str]
-    """A private subnet in the availability zone. A change is refused, unless it comes with a
-    restore."""
-    load_balancer_subnet_ids: Sequence[Input[str]]
-    """Two or more, one in the host's zone; public ones unless internal. A change leaves the host
-    alone."""
+    vpc_id: Annotated[Input[str], Setting("The VPC of the subnets.", _MOVES)]
+    subnet_id: Annotated[
+        Input[str],
+        Setting(
+            "A private subnet in the availability zone, for the host.",
+            _MOVES,
+        ),
+    ]
+    load_balancer_subnet_ids: Annotated[
+        Sequence[Input[str]],
+        Setting(
+            "One in each of two or more zones, the host's among them. Public ones unless "
+            "`internal`.",
+            Effect(
+                "Moves the load balancers. Taking a subnet away replaces the one for SSH",
+                updates=["LoadBalancer", "Record ssh"],
+                swaps=["LoadBalancer ssh", "Listener"],
+            ),
+            drives=[Drives(each, "subnets", view=sorted) for each in (WEB_BALANCER, SSH_BALANCER)],
+        ),
+    ]

@@ -6,7 +6,7 @@ import pulumi
 import pulumi_aws as aws
 
 from moorings.aws.gitlab.args import GitLabSettings
-from moorings.component import Scope
+from moorings.component.scope import Scope
 
 _Challenge = aws.acm.outputs.CertificateDomainValidationOption
 

@@ -1,14 +1,23 @@
-"""Chooses the volume that GitLab will run on, or refuses the choice."""
+"""Chooses the volume that GitLab will run on, and says why it must not."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from moorings.arguments import Input, settled
-from moorings.aws.gitlab import guards
 from moorings.aws.gitlab.args import DEFAULT_VOLUME_SIZE, GitLabSettings
-from moorings.aws.gitlab.records import ADOPTED, BLANK
-from moorings.aws.gitlab.survey import Survey, Volume
-from moorings.errors import Refusal, refuse_any
+from moorings.aws.gitlab.children import ADOPTED, BLANK
+from moorings.aws.gitlab.evidence import (
+    evidence_of,
+    is_forgotten,
+    is_unused,
+    live_volume,
+    report_of,
+    source_of,
+)
+from moorings.aws.gitlab.facts import Facts, Snapshot, Volume
+from moorings.aws.gitlab.records import DEPLOYED_TAG
+from moorings.aws.gitlab.versions import Release, is_stop, upgrade_problem
+from moorings.component.state import OWNER_TAG
+from moorings.lifecycle.properties import is_unknown
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,57 +25,137 @@ class Data:
     """The volume that GitLab will run on."""
 
     source: str | None
-    """BLANK or a snapshot's id for a volume of this stack. None for one that is only used."""
-    found: Volume | None
+    """BLANK, ADOPTED or a snapshot's id. None for a volume that this stack only uses."""
+    volume: Volume | None
     """None if this update creates it."""
     size: int
-    retired: Sequence[Volume]
-    """Volumes of this stack that GitLab ran on before. They stay declared, and protected."""
+    retired: Mapping[str, Volume]
+    """This stack's other volumes, by source. They stay declared, and protected."""
 
 
-def choose_data(settings: GitLabSettings, survey: Survey, volumes: Sequence[Volume]) -> Data:
-    name, size = survey.name, DEFAULT_VOLUME_SIZE
-    if settings.volume_id is not None:
-        volume_id = _known(name, settings.volume_id, "the volume's id")
-        found = next((each for each in volumes if each.id == volume_id), None)
-        found = found or _foreign_volume(name, volume_id, survey, settings)
-        is_managed = (found.source or settings.adopted.host) and any(
-            each.get("id") == found.id for each in survey.owner.stored()
-        )
-        source = (found.source or ADOPTED) if is_managed else None
+def choose_data(settings: GitLabSettings, facts: Facts) -> Data:
+    own = {key: each for each in facts.volumes if (key := source_of(each, facts))}
+    source: str | None
+    if settings.volume_id is None:
+        source = str(settings.snapshot_id or BLANK)
+        volume = own.get(source)
     else:
-        source = _known(name, settings.snapshot_id or BLANK, "the snapshot's id")
-        found = next((each for each in volumes if each.source == source), None)
-        if source != BLANK and not (found and found.deployment):
-            snapshot = survey.snapshot(source)
-            if snapshot is None:
-                raise Refusal(
-                    f"{name}: there is no snapshot {source} in this region. Check its id."
-                )
-            refuse_any(name, guards.restore_problems(settings, snapshot))
-            size = snapshot.size
-        else:
-            refuse_any(name, guards.stale_data_problems(found, volumes))
+        volume = facts.named_volume
+        source = source_of(volume, facts) if volume else None
+    disk = volume or facts.named_snapshot
     return Data(
         source=source,
-        found=found,
-        size=settings.volume_size or (found.size if found else size),
-        retired=[each for each in volumes if each.source and each != found],
+        volume=volume,
+        size=settings.volume_size or (disk.size if disk else DEFAULT_VOLUME_SIZE),
+        retired={other: each for other, each in own.items() if other != source},
     )
 
 
-def _foreign_volume(name: str, volume_id: str, survey: Survey, settings: GitLabSettings) -> Volume:
-    volume = survey.volume(volume_id)
-    if volume is None:
-        raise Refusal(f"{name}: there is no volume {volume_id} in this region. Check its id.")
-    adopted_with = settings.adopted.host.settings.get("volumeId") if settings.adopted.host else None
-    if volume.attached and volume_id != adopted_with:
-        raise Refusal(f"{name}: {volume_id} belongs to another host. Stop that and detach it.")
-    return volume
+def data_problems(settings: GitLabSettings, data: Data, facts: Facts) -> Iterator[str]:
+    volume = data.volume
+    if is_unknown(settings.volume_id) or is_unknown(settings.snapshot_id):
+        yield (
+            "the volume's or snapshot's id must be known at preview. Create it in an earlier "
+            "update."
+        )
+        return
+    if forgotten := [
+        each for each in facts.volumes if each != volume and is_forgotten(each, facts)
+    ]:
+        # Declaring such a volume would make a new one in its place.
+        for each in forgotten:
+            yield (
+                f"{each.id} holds this server's data, but the stack's state does not have it. To "
+                "run on it, set it as the volume id. To start without it, remove its tag "
+                f"{OWNER_TAG}."
+            )
+    elif settings.volume_id is not None:
+        if volume is None:
+            yield f"there is no volume {settings.volume_id} in this region. Check its id."
+    elif data.source != BLANK and (volume is None or is_unused(volume, facts)):
+        yield from _restore_problems(settings, facts.named_snapshot)
+    else:
+        yield from _stale_data_problems(volume, facts)
+    if volume:
+        yield from _volume_problems(settings, volume, data.source is not None)
+        yield from _upgrade_problems(settings.release, volume, facts)
 
 
-def _known(name: str, value: Input[str], what: str) -> str:
-    known = settled(value)
-    if known is None:
-        raise Refusal(f"{name}: {what} must be known at preview. Create it in an earlier update.")
-    return known
+def _restore_problems(settings: GitLabSettings, snapshot: Snapshot | None) -> Iterator[str]:
+    if snapshot is None:
+        yield f"there is no snapshot {settings.snapshot_id} in this region. Check its id."
+        return
+    if not snapshot.complete:
+        yield f"{snapshot.id} is not complete. Wait for it, or choose another snapshot."
+    if snapshot.record and (release := snapshot.record.release) != settings.release:
+        yield (
+            f"{snapshot.id} holds the data of GitLab {release}. Restore it with the version "
+            f"{release.version} and the edition {release.edition}, and upgrade afterwards."
+        )
+    if settings.volume_size is not None and settings.volume_size < snapshot.size:
+        yield f"{snapshot.id} needs {snapshot.size} GiB. Set the volume's size to that or more."
+
+
+def _stale_data_problems(chosen: Volume | None, facts: Facts) -> Iterator[str]:
+    """Deleting a line from the settings must not put GitLab on older data, or on none."""
+    live = live_volume(facts)
+    if live is not None and live != chosen:
+        instead = f"the older data on {chosen.id}" if chosen else "a blank volume"
+        source = source_of(live, facts) or ""
+        setting = f"snapshot id {source}" if source.startswith("snap-") else f"volume id {live.id}"
+        yield (
+            f"the live data is on {live.id}, and these settings would start GitLab on {instead}. "
+            f"Set the {setting} to stay on the live data, or a volume id to choose another on "
+            "purpose."
+        )
+
+
+def _volume_problems(settings: GitLabSettings, volume: Volume, managed: bool) -> Iterator[str]:
+    if volume.in_use and not volume.on_our_host:
+        yield f"{volume.id} belongs to another host. Stop that and detach it."
+    if settings.availability_zone != volume.zone:
+        yield (
+            f"the data is in {volume.zone}, and a volume cannot move to "
+            f"{settings.availability_zone}. Keep {volume.zone}, or restore a snapshot there."
+        )
+    if settings.volume_size is not None and settings.volume_size < volume.size:
+        yield (
+            f"{volume.id} has {volume.size} GiB, and a volume cannot shrink to "
+            f"{settings.volume_size}. Set its size to {volume.size} or more."
+        )
+    elif settings.volume_size not in (None, volume.size) and not managed:
+        yield f"{volume.id} is not this stack's to resize. Grow it where it is managed."
+    if settings.kms_key_arn not in (None, volume.kms_key_arn) and not is_unknown(
+        settings.kms_key_arn
+    ):
+        yield (
+            f"{volume.id} has the key {volume.kms_key_arn}, and a volume's key cannot change. "
+            "Keep that key, or restore a snapshot with the new one."
+        )
+
+
+def _upgrade_problems(target: Release, volume: Volume, facts: Facts) -> Iterator[str]:
+    releases = evidence_of(volume, facts).releases
+    # Of a volume from elsewhere only the host can tell the version, and it does so at boot.
+    if (
+        not releases
+        and source_of(volume, facts) not in (None, ADOPTED)
+        and not is_unused(volume, facts)
+    ):
+        yield (
+            f"{volume.id} has lost its tag {DEPLOYED_TAG}, so its data's version is unknown. Put "
+            "it back, with the version that GitLab ran last, and run `pulumi up` again:\n"
+            f"aws ec2 create-tags --resources {volume.id} --tags "
+            f"'Key={DEPLOYED_TAG},Value=\"VERSION-{target.edition} host=0 boot=unknown\"'"
+        )
+    if problem := next(filter(None, (upgrade_problem(each, target) for each in releases)), None):
+        yield problem
+    elif releases and target.version.series > (current := releases[0]).version.series:
+        reported, state = report_of(volume)
+        # With no report at all, no host has ever mounted the volume and reached EC2.
+        if is_stop(current.version) and reported and (reported, state) != (current, "ready"):
+            yield (
+                f"{current.version} is a required stop, whose background migrations must finish "
+                f"before {target.version}, and the host reports '{reported} {state}'. Stay on "
+                f"{current.version} until `moorings status` says that it is ready."
+            )

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 import pulumi_aws as aws
 
 from moorings.aws.firewall import Firewall
+from moorings.aws.gitlab import children
 from moorings.aws.gitlab.args import GitLabServerArgs
-from moorings.aws.gitlab.boot import GIT_SSH_PORT, HTTP_PORT
 from moorings.aws.gitlab.certificate import validated_certificate
-from moorings.component import Scope
-
-_HTTPS = 443
-_SSH = 22
+from moorings.aws.gitlab.children import HOST_PORTS, PUBLIC_PORTS
+from moorings.component.scope import Scope
+from moorings.lifecycle.children import Child
 
 
 class Edge:
@@ -23,32 +22,31 @@ class Edge:
         self.clients = Firewall(scope, "clients", args.vpc_id, "Members may reach GitLab")
         self.target_groups: dict[str, aws.lb.TargetGroup] = {}
 
-        self.web = self._load_balancer("web", "application", args.web_domains)
-        self.ssh = self._load_balancer("ssh", "network", {"ssh": args.git_domain})
+        self.web = self._load_balancer(children.WEB_BALANCER, "application", args.web_domains)
+        self.ssh = self._load_balancer(children.SSH_BALANCER, "network", {"ssh": args.git_domain})
         self.certificate_arn = args.certificate_arn or validated_certificate(scope, args)
-        self._forward("https", self.web, _HTTPS, HTTP_PORT)
-        self._forward("git", self.ssh, _SSH, GIT_SSH_PORT)
+        for route, port in PUBLIC_PORTS.items():
+            self._forward(route, self.web if route == "https" else self.ssh, port)
+            self.firewall.admit(route, port, self.clients)
         if args.admin_ssh_port is not None:
-            self._forward("admin", self.ssh, args.admin_ssh_port, _SSH)
-        self.firewall.admit("https", _HTTPS, self.clients)
-        self.firewall.admit("git", _SSH, self.clients)
+            self._forward("admin", self.ssh, args.admin_ssh_port)
 
     def lead_to(self, host: aws.ec2.Instance) -> None:
         for purpose, group in self.target_groups.items():
             aws.lb.TargetGroupAttachment(
-                self._scope.name(purpose),
+                self._scope.name(children.TARGET.of(purpose)),
                 target_group_arn=group.arn,
                 target_id=host.id,
                 opts=self._scope.options(),
             )
 
     def _load_balancer(
-        self, part: str, kind: str, domains: Mapping[str, str]
+        self, child: Child, kind: str, domains: Mapping[str, str]
     ) -> aws.lb.LoadBalancer:
         scope, args, is_web = self._scope, self._args, kind == "application"
         balancer = aws.lb.LoadBalancer(
-            scope.name(part),
-            name_prefix=f"{part}-",  # An automatic name could pass the limit of 32 characters.
+            scope.name(child),
+            name_prefix=f"{child.part}-",  # An automatic name could pass 32 characters.
             load_balancer_type=kind,
             internal=args.internal,
             subnets=args.load_balancer_subnet_ids,
@@ -56,12 +54,12 @@ class Edge:
             # Git can think for minutes before it sends a large pack.
             idle_timeout=600 if is_web else None,
             enable_cross_zone_load_balancing=None if is_web else True,
-            tags=scope.tags(part),
+            tags=scope.tags(child),
             opts=scope.options(),
         )
         for purpose, domain in domains.items():
             aws.route53.Record(
-                scope.name(purpose),
+                scope.name(children.RECORD.of(purpose)),
                 zone_id=args.hosted_zone_id,
                 name=domain,
                 type="A",
@@ -76,17 +74,17 @@ class Edge:
             )
         return balancer
 
-    def _forward(
-        self, purpose: str, balancer: aws.lb.LoadBalancer, port: int, host_port: int
-    ) -> None:
+    def _forward(self, purpose: str, balancer: aws.lb.LoadBalancer, port: int) -> None:
         scope, is_web = self._scope, balancer is self.web
+        host_port = HOST_PORTS[purpose]
+        ssh_pins = scope.pins.get(children.SSH_BALANCER.pin_key(scope.prefix), {})
         self.firewall.admit_cidrs(purpose, port, self._args.allowed_cidrs)
         self._host_firewall.admit(purpose, host_port, self.firewall)
-        if not is_web and "security_groups" in scope.pins_of("LoadBalancer", scope.name("ssh")):
+        if not is_web and "security_groups" in ssh_pins:
             # One that was built with no group can never have one. It keeps clients' addresses.
             self._host_firewall.admit_cidrs(purpose, host_port, self._args.allowed_cidrs)
         group = self.target_groups[purpose] = aws.lb.TargetGroup(
-            scope.name(purpose),
+            scope.name(children.TARGET_GROUP.of(purpose)),
             name_prefix=f"{purpose}-",
             vpc_id=self._args.vpc_id,
             port=host_port,
@@ -97,7 +95,7 @@ class Edge:
             opts=scope.options(),
         )
         aws.lb.Listener(
-            scope.name(purpose),
+            scope.name(children.LISTENER.of(purpose)),
             load_balancer_arn=balancer.arn,
             port=port,
             protocol="HTTPS" if is_web else "TCP",

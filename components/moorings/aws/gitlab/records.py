@@ -8,9 +8,6 @@ from moorings.errors import Refusal
 
 SOURCE_TAG = "moorings-source"
 """On volumes that the stack manages: BLANK, ADOPTED, or the snapshot that it restored."""
-BLANK = "blank"
-ADOPTED = "adopted"
-"""Also the digest of a host whose boot data is not ours."""
 DEPLOYED_TAG = "moorings-deployed"
 """A `Deployment`. Snapshots carry the one that their volume had, and so know their version."""
 BEFORE_HOST_TAG = "moorings-before-host"
@@ -31,7 +28,7 @@ class Deployment:
     host: int
     """Counts the server's hosts across all its volumes, so the highest marks the live one."""
     boot: str
-    """A digest of the image and the boot data."""
+    """A digest of the image and the boot data, or ADOPTED for boot data that is not ours."""
 
     @classmethod
     def parse(cls, text: str) -> "Deployment":

@@ -1,28 +1,25 @@
 """The GitLab server: a disposable host in front of a lasting volume."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import pulumi
 import pulumi_aws as aws
 
 from moorings import lifecycle
-from moorings.arguments import Input
+from moorings.arguments.outputs import Input, known, wait
+from moorings.aws.account import Account
 from moorings.aws.firewall import Firewall
-from moorings.aws.gitlab import gitlab_rb
+from moorings.aws.gitlab import boot, children, gitlab_rb, guards
 from moorings.aws.gitlab.alarms import alarms
 from moorings.aws.gitlab.args import GitLabServerArgs, GitLabSettings
-from moorings.aws.gitlab.boot import METRIC_NAMESPACE, BootSettings, render_user_data
-from moorings.aws.gitlab.cutover import announce_cutover, old_user_data
 from moorings.aws.gitlab.edge import Edge
-from moorings.aws.gitlab.plan import check_placement, make_plan
 from moorings.aws.gitlab.storage import Storage
-from moorings.aws.gitlab.survey import Survey
-from moorings.aws.roles import Account, HostRole, Statement, allow
-from moorings.component import Scope
-from moorings.ownership import OWNER_TAG, Owner, former_names, owner_of
-
-_TYPE = "moorings:aws:GitLabServer"
+from moorings.aws.roles import HostRole, Statement, allow
+from moorings.component.adoption import what_stops_running
+from moorings.component.pins import pinning
+from moorings.component.scope import Scope
+from moorings.component.state import OWNER_TAG, former_names, owner_of
+from moorings.lifecycle import BEHIND, UNVERIFIED, payloads
 
 
 class GitLabServer(pulumi.ComponentResource):
@@ -31,34 +28,38 @@ class GitLabServer(pulumi.ComponentResource):
     Attach `client_security_group_id` to anything in the VPC that should reach it.
     """
 
+    TYPE = children.COMPONENT
+
     def __init__(
         self, name: str, args: GitLabServerArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__(_TYPE, name, None, opts)
-        scope = Scope(self, name, args.tags, args.pins)
-        survey = Survey(Owner(_TYPE, name, former_names(opts)), scope.lookup)
-        plan = make_plan(args, survey)
-        check_placement(args, plan, args.subnet_id, survey)
-        if plan.cuts_over:
-            announce_cutover(self, args, scope.lookup)
-        account = Account.current(scope.lookup)
+        super().__init__(self.TYPE, name, None, opts)
+        settings, lookup = args.resolved(), pulumi.InvokeOptions(parent=self)
+        facts, decision = wait(
+            guards.check(name, settings, settings.subnet_id, lookup, former_names(opts))
+        )
+        pins = pinning(name, settings, facts.deployed)
+        scope, account = Scope(self, name, args.tags, pins.pins), facts.account
+        if decision.cuts_over:
+            pulumi.log.warn(what_stops_running(facts.adopted_user_data or ""), self)
 
-        self.storage = Storage(scope, args, plan, account)
+        self.storage = Storage(scope, args, decision, account)
         self.volume_id = self.storage.volume_id
         self.firewall = Firewall(scope, "host", args.vpc_id, "GitLab host")
         self.firewall.allow_all_outbound()
         self.edge = Edge(scope, args, self.firewall)
         self.interface = aws.ec2.NetworkInterface(
-            scope.name("host"),
+            scope.name(children.INTERFACE),
             subnet_id=args.subnet_id,
             security_groups=[self.firewall.id, self.edge.clients.id, *args.host_security_group_ids],
-            tags=scope.tags("host", {OWNER_TAG: owner_of(name)}),
+            tags=scope.tags(children.INTERFACE, {OWNER_TAG: owner_of(name)}),
             opts=scope.options(),
         )
-        self.role = HostRole(scope, "host", args.policy_arns, args.permissions_boundary)
+        self.role = HostRole(scope, children.ROLE.part, args.policy_arns, args.permissions_boundary)
         self.role.grant("duties", _duties(account, self.volume_id, args))
+        user_data = None if args.adopted_boot else self._user_data(decision.boot_data.text, args)
         self.host = aws.ec2.Instance(
-            scope.name("host"),
+            scope.name(children.HOST),
             ami=args.ami,
             instance_type=args.instance_type,
             iam_instance_profile=self.role.profile.name,
@@ -72,18 +73,16 @@ class GitLabServer(pulumi.ComponentResource):
                 "kms_key_id": args.kms_key_arn,
                 "tags": scope.tags("root"),
             },
-            user_data=old_user_data(args.old_host, scope.lookup)
-            if args.old_host
-            else _user_data(plan.boot, args, self.volume_id),
+            user_data=user_data or _as_secret(facts.adopted_user_data),
             user_data_replace_on_change=True,
-            tags=scope.tags("host"),
+            tags=scope.tags(children.HOST),
             opts=scope.options(
                 replace_on_changes=list(lifecycle.of(lifecycle.EC2_INSTANCE).boot_data),
                 delete_before_replace=True,
                 depends_on=self.role.policies,
             ),
         )
-        self.attachment = self.storage.hand_over(self.host)
+        self.attachment = self.storage.hand_over(self.host, user_data)
         self.edge.lead_to(self.host)
         self.alarms = alarms(scope, args)
 
@@ -94,14 +93,16 @@ class GitLabServer(pulumi.ComponentResource):
             "url": self.url,
             "sshHost": args.git_domain,
             "release": str(args.release),
-            "bootUnverified": args.old_host is not None,
+            UNVERIFIED: args.adopted_boot is not None,
             "instanceId": self.instance_id,
             "volumeId": self.volume_id,
             "interfaceId": self.interface.id,
             "targetGroupArn": self.edge.target_groups["https"].arn,
             "clientSecurityGroupId": self.client_security_group_id,
         }
-        self.register_outputs(self.outputs)
+        self.register_outputs(
+            {**self.outputs, BEHIND: decision.boot_data.is_behind, **pins.outputs}
+        )
 
     @staticmethod
     def preflight(
@@ -117,22 +118,19 @@ class GitLabServer(pulumi.ComponentResource):
         program's first resource. Give the subnet if it exists already, and the names of any
         aliases as `formerly`.
         """
-        survey = Survey(Owner(_TYPE, name, formerly), opts)
-        plan = make_plan(settings, survey)
-        if subnet_id is not None:
-            check_placement(settings, plan, subnet_id, survey)
+        subnet = None if subnet_id is None else known(subnet_id)
+        wait(guards.check(name, settings.resolved(), subnet, opts, formerly))
+
+    def _user_data(self, text: str, args: GitLabServerArgs) -> pulumi.Output[str]:
+        # An unknown value among these leaves the whole unknown.
+        inputs = pulumi.Output.all(self.volume_id, args.gitlab_rb, args.gitlab_rb_secrets)
+        return inputs.apply(lambda values: boot.with_volume(text, values[0]))
 
 
-def _user_data(
-    boot: BootSettings, settings: GitLabSettings, volume_id: pulumi.Output[str]
-) -> pulumi.Output[str]:
-    # Rendered from the arguments themselves, so that an unknown one leaves the whole unknown.
-    inputs = pulumi.Output.all(settings.gitlab_rb, settings.gitlab_rb_secrets, volume_id)
-    return inputs.apply(
-        lambda known: render_user_data(
-            replace(boot, gitlab_rb=known[0], gitlab_rb_secrets=known[1]), known[2]
-        )
-    )
+def _as_secret(encoded: str | None) -> pulumi.Output[str] | None:
+    """An adopted host's user data may hold secrets."""
+    text = payloads.decoded(encoded or "").decode(errors="replace")
+    return pulumi.Output.secret(text) if text else None
 
 
 def _duties(
@@ -149,7 +147,7 @@ def _duties(
         allow(
             ["cloudwatch:PutMetricData"],
             "*",
-            {"StringEquals": {"cloudwatch:namespace": METRIC_NAMESPACE}},
+            {"StringEquals": {"cloudwatch:namespace": boot.METRIC_NAMESPACE}},
         ),
     ]
     if settings.gitlab_rb_secrets:

@@ -5,13 +5,15 @@ from typing import Any
 import pulumi
 import pulumi_aws as aws
 
-from moorings.aws.gitlab import records
+from moorings.aws.account import Account
+from moorings.aws.gitlab import children, records
 from moorings.aws.gitlab.args import GitLabSettings
-from moorings.aws.gitlab.plan import Plan
-from moorings.aws.roles import Account, Role
-from moorings.component import Scope
+from moorings.aws.gitlab.decision import Decision
+from moorings.aws.roles import Role
+from moorings.component.scope import Scope
+from moorings.component.state import OWNER_TAG, owner_of
+from moorings.errors import Refusal
 from moorings.lifecycle import REPORT_TAG
-from moorings.ownership import OWNER_TAG, owner_of
 
 _TAGS_SET_ELSEWHERE = (records.DEPLOYED_TAG, records.DAILY_TAG, REPORT_TAG)
 _DEVICE = "/dev/sdf"
@@ -19,12 +21,12 @@ _DEVICE = "/dev/sdf"
 
 class Storage:
     def __init__(
-        self, scope: Scope, settings: GitLabSettings, plan: Plan, account: Account
+        self, scope: Scope, settings: GitLabSettings, decision: Decision, account: Account
     ) -> None:
         self._scope = scope
-        self._plan = plan
+        self._decision = decision
         self._owner = owner_of(scope.prefix)
-        data = plan.data
+        data = decision.data
 
         self.volume: aws.ebs.Volume | None = None
         """None if the server runs on a volume that it does not manage."""
@@ -34,43 +36,64 @@ class Storage:
             )
             self.volume_id = self.volume.id
         else:
-            assert data.found is not None
-            self.volume_id = pulumi.Output.from_input(data.found.id)
+            assert data.volume is not None
+            self.volume_id = pulumi.Output.from_input(data.volume.id)
             self._tag("owner", OWNER_TAG, self._owner, retain_on_delete=True)
         self.retired_volumes = [
-            self._volume(each.source, each.zone, each.size, None)
-            for each in data.retired
-            if each.source
+            self._volume(source, each.zone, each.size, None)
+            for source, each in data.retired.items()
         ]
         self._tag("daily", records.DAILY_TAG, self._owner)
         self.snapshot_policy = self._snapshot_daily(settings, account)
 
-    def hand_over(self, host: aws.ec2.Instance) -> aws.ec2.VolumeAttachment:
-        """Snapshot, record, attach. By the time `host` exists, the old one has let go."""
-        last_step: pulumi.Resource = host
-        if self._plan.snapshots:
-            last_step = self._snapshot(after=host)
+    def hand_over(
+        self, host: aws.ec2.Instance, user_data: pulumi.Output[str] | None
+    ) -> aws.ec2.VolumeAttachment:
+        """Snapshot, record, attach. By the time `host` exists, the old one has let go.
+
+        `user_data` is what the host should have, unless it is an adopted one.
+        """
+        steps = [host, *([self._once_it_has(host, host.user_data, user_data)] if user_data else [])]
+        snapshot = [self._snapshot(after=steps)] if self._decision.snapshots else []
+        text = str(self._decision.record)
         record = self._tag(
             "deployed",
             records.DEPLOYED_TAG,
-            str(self._plan.deployment),
-            depends_on=[last_step],
+            text,
+            depends_on=[*steps, *snapshot],
             retain_on_delete=True,
         )
         return aws.ec2.VolumeAttachment(
-            self._scope.name("data"),
+            self._scope.name(children.ATTACHMENT),
             device_name=_DEVICE,
             volume_id=self.volume_id,
             instance_id=host.id,
             stop_instance_before_detaching=True,
-            opts=self._scope.options(depends_on=[record], delete_before_replace=True),
+            opts=self._scope.options(
+                depends_on=[record, self._once_it_has(record, record.value, text), *snapshot],
+                delete_before_replace=True,
+            ),
         )
+
+    def _once_it_has(
+        self, step: pulumi.Resource, actual: pulumi.Output[Any], wanted: pulumi.Input[str]
+    ) -> pulumi.Output[pulumi.Resource]:
+        """To depend on, since the engine lets a step follow one that `--target` left out."""
+
+        def checked(values: list[Any]) -> pulumi.Resource:
+            if values[0] not in (None, values[1]):
+                raise Refusal(
+                    f"{self._scope.prefix}: this update leaves out part of the host's replacement, "
+                    "so the data stays where it is. Run `pulumi up` without --target or --exclude."
+                )
+            return step
+
+        return pulumi.Output.all(actual, wanted).apply(checked)
 
     def _volume(
         self, source: str, zone: str, size: int, key: pulumi.Input[str] | None
     ) -> aws.ebs.Volume:
-        # Named after its source, so a restore adds a volume and replaces none.
-        part = "data" if source == records.BLANK else f"data-{source}"
+        part = children.VOLUME if source == children.BLANK else children.OTHER_VOLUME.of(source)
         return aws.ebs.Volume(
             self._scope.name(part),
             availability_zone=zone,
@@ -78,7 +101,7 @@ class Storage:
             type="gp3",
             encrypted=True,
             kms_key_id=key,
-            snapshot_id=None if source in (records.BLANK, records.ADOPTED) else source,
+            snapshot_id=None if source in (children.BLANK, children.ADOPTED) else source,
             tags=self._scope.tags(part, {OWNER_TAG: self._owner, records.SOURCE_TAG: source}),
             opts=self._scope.options(
                 protect=True,
@@ -100,10 +123,10 @@ class Storage:
             opts=self._scope.options(**options),
         )
 
-    def _snapshot(self, after: pulumi.Resource) -> aws.ebs.Snapshot:
-        host = str(self._plan.deployment.host)
-        part = f"before-host-{host}"
-        holding = self._plan.data.found and self._plan.data.found.deployment
+    def _snapshot(self, after: Any) -> aws.ebs.Snapshot:
+        host = str(self._decision.record.host)
+        part = children.SNAPSHOT.of(host)
+        holding = self._decision.snapshot_label
         return aws.ebs.Snapshot(
             self._scope.name(part),
             volume_id=self.volume_id,
@@ -117,7 +140,7 @@ class Storage:
                 },
             ),
             opts=self._scope.options(
-                depends_on=[after],
+                depends_on=after,
                 retain_on_delete=True,
                 # The volume's record moves on; the snapshot's must not.
                 ignore_changes=[f"tags.{records.DEPLOYED_TAG}"],

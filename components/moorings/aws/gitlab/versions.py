@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Literal, NamedTuple
 
+from moorings.arguments.forms import EXACT_VERSION
 from moorings.errors import Refusal
 
 Edition = Literal["ce", "ee"]
@@ -18,7 +19,7 @@ class Version(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Version":
-        if not re.fullmatch(r"(0|[1-9][0-9]{0,2})(\.(0|[1-9][0-9]{0,2})){2}", text):
+        if not re.fullmatch(EXACT_VERSION, text):
             raise Refusal(
                 f"{text!r} is not an exact GitLab version. Give all three numbers and nothing "
                 "else, such as 18.11.11: a floating tag could upgrade the data unasked."
@@ -33,7 +34,7 @@ class Version(NamedTuple):
         return f"{self.major}.{self.minor}.{self.patch}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Release:
     version: Version
     edition: Edition

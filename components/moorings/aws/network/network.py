@@ -1,51 +1,40 @@
 """A VPC with a public and a private subnet in each zone."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from ipaddress import IPv4Network
 
 import pulumi
 import pulumi_aws as aws
 
-from moorings.arguments import Tagged, cidr_problems
-from moorings.component import Scope
+from moorings.arguments.outputs import wait
+from moorings.aws.network.args import LAYOUT_TAG, MOST_ZONES, VPC, NetworkArgs
+from moorings.component.changes import changes, refusals
+from moorings.component.scope import Scope
+from moorings.component.state import OWNER_TAG, deployed, former_names, owner_of
 from moorings.errors import refuse_any
-from moorings.lookups import look_up
-from moorings.ownership import OWNER_TAG, Owner, former_names, owner_of
 
-_TYPE = "moorings:aws:Network"
-_LAYOUT_TAG = "moorings-layout"
-_MOST_ZONES = 4
 _ANYWHERE = "0.0.0.0/0"
-
-
-@dataclass(frozen=True, kw_only=True)
-class NetworkArgs(Tagged):
-    zones: Sequence[str]
-    """Two to four availability zones. Adding one at the end replaces nothing; any other change
-    is refused."""
-    cidr: str = "10.0.0.0/16"
-    """From /16 to /22. Default: 10.0.0.0/16. A change is refused."""
-    single_nat_gateway: bool = False
-    """Share one NAT gateway, which costs less and fails with its zone. Default: one per zone.
-    A change replaces no subnet or host."""
 
 
 class Network(pulumi.ComponentResource):
     """`moorings:aws:Network`: a VPC with public and private subnets, and NAT."""
 
+    TYPE = "moorings:aws:Network"
+
     def __init__(
         self, name: str, args: NetworkArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__(_TYPE, name, None, opts)
+        super().__init__(self.TYPE, name, None, opts)
         self._scope = scope = Scope(self, name, args.tags)
         self.preflight(name, args, scope.lookup, former_names(opts))
 
         self.vpc = aws.ec2.Vpc(
-            scope.name("vpc"),
+            scope.name(VPC),
             cidr_block=args.cidr,
             enable_dns_hostnames=True,
-            tags=scope.tags("vpc", {OWNER_TAG: owner_of(name), _LAYOUT_TAG: _layout(args)}),
+            tags=scope.tags(
+                VPC, {OWNER_TAG: owner_of(name), LAYOUT_TAG: " ".join([args.cidr, *args.zones])}
+            ),
             opts=scope.options(),
         )
         self.internet_gateway = aws.ec2.InternetGateway(
@@ -94,8 +83,7 @@ class Network(pulumi.ComponentResource):
 
         Give the names of any aliases as `formerly`.
         """
-        refuse_any(name, _argument_problems(args))
-        refuse_any(name, _layout_problems(Owner(_TYPE, name, formerly), args, opts))
+        refuse_any(name, refusals(changes(args, wait(deployed(Network.TYPE, name, formerly)))))
 
     def _subnet(
         self,
@@ -146,36 +134,5 @@ class Network(pulumi.ComponentResource):
 def subnet_cidrs(cidr: str) -> list[tuple[str, str]]:
     """The public and private range of each possible zone. The last three eighths stay free."""
     eighths = list(IPv4Network(cidr).subnets(prefixlen_diff=3))
-    public = eighths[_MOST_ZONES].subnets(prefixlen_diff=2)
+    public = eighths[MOST_ZONES].subnets(prefixlen_diff=2)
     return [(str(small), str(large)) for small, large in zip(public, eighths, strict=False)]
-
-
-def _layout(args: NetworkArgs) -> str:
-    return " ".join([args.cidr, *args.zones])
-
-
-def _argument_problems(args: NetworkArgs) -> Iterator[str]:
-    if not 2 <= len(set(args.zones)) == len(args.zones) <= _MOST_ZONES:
-        yield "zones must name two to four different zones, such as us-east-1a and us-east-1b."
-    if problems := list(cidr_problems([args.cidr])):
-        yield from problems
-    elif not 16 <= IPv4Network(args.cidr).prefixlen <= 22:
-        yield f"the range {args.cidr} has the wrong size. Use one from /16 to /22."
-
-
-def _layout_problems(
-    owner: Owner, args: NetworkArgs, opts: pulumi.InvokeOptions | None
-) -> Iterator[str]:
-    def vpc_ids(tag: str) -> Sequence[str]:
-        return look_up(aws.ec2.get_vpcs, tags={OWNER_TAG: tag}, opts=opts).ids or []
-
-    for vpc_id in (each for tag in owner.tags(vpc_ids) for each in vpc_ids(tag)):
-        cidr, *zones = (
-            look_up(aws.ec2.get_vpc, id=vpc_id, opts=opts).tags.get(_LAYOUT_TAG, "").split(" ")
-        )
-        if cidr and (args.cidr != cidr or list(args.zones[: len(zones)]) != zones):
-            yield (
-                f"{vpc_id} has the range {cidr} and the zones {', '.join(zones)}. Changing them "
-                "would rebuild its subnets and every host in them. Put them back: new zones may "
-                "follow at the end."
-            )

@@ -2,89 +2,129 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
-from moorings.arguments import Arguments, Input, Tagged
-from moorings.aws.rolling.rollout import AutomaticRollout, NoRollout, hook_problems
+from annotated_types import Ge, Interval, MinLen
+
+from moorings.arguments.base import Arguments, Tagged
+from moorings.arguments.forms import Form
+from moorings.arguments.outputs import Input
+from moorings.arguments.setting import Effect, Impact, Setting
+from moorings.aws.rolling.rollout import HOOK_SECONDS, AutomaticRollout, NoRollout, StagedRollout
+
+Process = Literal[
+    "Launch",
+    "Terminate",
+    "InstanceRefresh",
+    "AddToLoadBalancer",
+    "AlarmNotification",
+    "AZRebalance",
+    "HealthCheck",
+    "ReplaceUnhealthy",
+    "ScheduledActions",
+]
+InstanceTypes = Annotated[
+    Sequence[str],
+    Form(
+        "from 1 to 40 instance types, each once",
+        lambda types: 1 <= len(set(types)) == len(types) <= 40,
+    ),
+]
 
 _PROCESSES_THAT_ROLL = ("Launch", "Terminate", "InstanceRefresh")
-_PROCESSES = (
-    *_PROCESSES_THAT_ROLL,
-    *("AddToLoadBalancer", "AlarmNotification", "AZRebalance"),
-    *("HealthCheck", "ReplaceUnhealthy", "ScheduledActions"),
-)
+_ROLLS = Effect("**Rolls the hosts**", Impact.NEW_HOSTS, updates=["LaunchTemplate", "Group"])
+_UPDATES = Effect("Updates the group", updates=["Group"])
 
 
 @dataclass(frozen=True, kw_only=True)
 class Spot(Arguments):
-    """How much of a group is on demand. The rest is spot. A change reaches only future hosts."""
+    """How much of a group is on demand. The rest is spot."""
 
-    on_demand_base: int = 0
-    """Hosts that are always on demand. Default: 0."""
-    on_demand_percentage: int = 0
-    """Of the hosts above that base. Default: 0."""
-
-    def problems(self) -> Iterator[str]:
-        if self.on_demand_base < 0:
-            yield "the on-demand base cannot be negative."
-        if self.on_demand_percentage not in range(101):
-            yield "the on-demand percentage must be from 0 to 100."
+    on_demand_base: Annotated[int, Ge(0), Setting("Hosts that are always on demand.")] = 0
+    on_demand_percentage: Annotated[
+        int, Interval(ge=0, le=100), Setting("The share on demand, of the hosts above that base.")
+    ] = 0
 
 
 @dataclass(frozen=True, kw_only=True)
 class RollingGroupArgs(Tagged):
-    """No change replaces the group. One that `rolls` replaces hosts as the rollout says."""
+    """No change replaces the group. One that rolls the hosts does so as `rollout` says."""
 
-    ami: Input[str]
-    """A change rolls."""
-    instance_types: Sequence[str]
-    """One or more, in order of preference. A change rolls the hosts whose type was dropped."""
-    subnet_ids: Sequence[Input[str]]
-    """A change lets AWS move hosts."""
-    min_size: int
-    """A change moves the bound. The capacity belongs to whatever scales the group."""
-    max_size: int
-    """A change moves the bound."""
-    rollout: AutomaticRollout | NoRollout = field(default_factory=AutomaticRollout)
-    """Default: automatic, one host at a time. A change rolls only hosts that are outdated."""
-    user_data: Input[str] | None = None
-    """Plain text, and no secret. Default: none. A change rolls."""
-    security_group_ids: Sequence[Input[str]] = ()
-    """Default: the VPC's default group. A change rolls."""
-    instance_profile: Input[str] | None = None
-    """Its name. Default: none. A change rolls."""
-    root_volume_size: int = 30
-    """In GiB, and encrypted. Default: 30. A change rolls."""
-    metadata_hop_limit: int = 1
-    """2 lets containers use the host's role. Default: 1. A change rolls."""
-    spot: Spot | None = None
-    """Default: all on demand. A change reaches only future hosts."""
-    suspended_processes: Sequence[str] = ()
-    """Suspended at all times, since AWS cannot suspend them for a refresh alone. Default: none.
-    A change replaces nothing."""
-    protect_from_scale_in: bool = False
-    """For future hosts. A rollout still replaces them. Default: false."""
-    drain_timeout_seconds: int | None = None
-    """Hold an outgoing host this long, or until it signals. Default: no hold. A change replaces
-    nothing."""
-    target_group_arns: Sequence[Input[str]] = ()
-    """Their health checks then count too. Default: none. A change replaces no host."""
+    ami: Annotated[Input[str], Setting("The id of the hosts' image.", _ROLLS)]
+    instance_types: Annotated[
+        InstanceTypes,
+        Setting("In order of preference.", _ROLLS.plus(" whose type was dropped, or all of them")),
+    ]
+    subnet_ids: Annotated[
+        Sequence[Input[str]],
+        MinLen(1),
+        Setting("Where hosts are launched.", _UPDATES.plus(". AWS may then move hosts")),
+    ]
+    min_size: Annotated[
+        int,
+        Ge(0),
+        Setting("The capacity above this belongs to whatever scales the group.", _UPDATES),
+    ]
+    max_size: Annotated[int, Ge(0), Setting("The most hosts that it may have.", _UPDATES)]
+    rollout: Annotated[
+        AutomaticRollout | StagedRollout | NoRollout,
+        Setting(
+            "How a change reaches the running hosts.",
+            _UPDATES.plus(
+                ", and replaces only hosts that are out of date",
+                updates=["LifecycleHook"],
+                swaps=["LifecycleHook"],
+            ),
+            default="automatic, one host at a time",
+        ),
+    ] = field(default_factory=AutomaticRollout)
+    user_data: Annotated[Input[str] | None, Setting("The boot script, as plain text.", _ROLLS)] = (
+        None
+    )
+    security_group_ids: Annotated[
+        Sequence[Input[str]], Setting("For the hosts.", _ROLLS, default="the VPC's default group")
+    ] = ()
+    instance_profile: Annotated[
+        Input[str] | None, Setting("The name of the hosts' instance profile.", _ROLLS)
+    ] = None
+    root_volume_size: Annotated[
+        int, Interval(ge=1, le=65536), Setting("In GiB. It is encrypted.", _ROLLS)
+    ] = 30
+    metadata_hop_limit: Annotated[
+        int, Interval(ge=1, le=64), Setting("2 lets containers use the host's role.", _ROLLS)
+    ] = 1
+    spot: Annotated[
+        Spot | None,
+        Setting(
+            "Launches spot instances.",
+            _ROLLS.plus(", if it has one instance type. Otherwise only future hosts follow"),
+            default="all on demand",
+        ),
+    ] = None
+    suspended_processes: Annotated[
+        Sequence[Process],
+        Setting("Suspended at all times: AWS cannot do so for a rollout alone.", _UPDATES),
+    ] = ()
+    protect_from_scale_in: Annotated[
+        bool, Setting("For future hosts. A rollout still replaces them.", _UPDATES)
+    ] = False
+    drain_timeout_seconds: Annotated[
+        int | None,
+        HOOK_SECONDS,
+        Setting(
+            "Holds an outgoing host this long, or until it signals.",
+            Effect("Sets the drain hook", updates=["LifecycleHook"], swaps=["LifecycleHook"]),
+        ),
+    ] = None
+    target_group_arns: Annotated[
+        Sequence[Input[str]], Setting("Hosts join these, whose health checks then count.", _UPDATES)
+    ] = ()
 
     def problems(self) -> Iterator[str]:
-        if not 0 <= self.min_size <= self.max_size:
-            yield "the minimum size must be from 0 to the maximum size."
-        if not 1 <= len(set(self.instance_types)) == len(self.instance_types) <= 40:
-            yield "give from 1 to 40 instance types, each once."
-        if not self.subnet_ids:
-            yield "give at least one subnet."
-        if self.metadata_hop_limit not in range(1, 65):
-            yield "the metadata hop limit must be from 1 to 64."
-        for process in self.suspended_processes:
-            if process not in _PROCESSES:
-                yield f"{process!r} is no scaling process. Choose from {', '.join(_PROCESSES)}."
-            elif process in _PROCESSES_THAT_ROLL and not isinstance(self.rollout, NoRollout):
-                yield f"no rollout can run while {process} is suspended. Remove one of the two."
-        yield from hook_problems("drain", self.drain_timeout_seconds)
-        if self.spot:
-            yield from self.spot.problems()
+        if self.min_size > self.max_size:
+            yield "the minimum size must not be above the maximum size."
         if isinstance(self.rollout, AutomaticRollout):
             yield from self.rollout.problems(self.min_size, self.max_size)
+            for process in self.suspended_processes:
+                if process in _PROCESSES_THAT_ROLL:
+                    yield f"no rollout can run while {process} is suspended. Remove one of the two."

@@ -7,15 +7,15 @@ import pulumi_aws as aws
 from pulumi_aws.autoscaling import GroupInstanceRefreshArgsDict, GroupMixedInstancesPolicyArgsDict
 
 from moorings import lifecycle
-from moorings.arguments import settled
-from moorings.aws.launching import find_image, launch_problems, user_data_problems
+from moorings.arguments.outputs import wait
+from moorings.aws.launching import machines, user_data_problems
+from moorings.aws.rolling import children
 from moorings.aws.rolling.args import RollingGroupArgs
+from moorings.aws.rolling.children import DRAIN_HOOK, READY_HOOK
 from moorings.aws.rolling.rollout import AutomaticRollout, StagedRollout
-from moorings.component import Scope
+from moorings.component.scope import Scope
+from moorings.component.state import deployed, former_names, stored_value
 from moorings.errors import refuse_any
-
-READY_HOOK = "moorings-ready"
-DRAIN_HOOK = "moorings-drain"
 
 
 class RollingGroup(pulumi.ComponentResource):
@@ -24,16 +24,21 @@ class RollingGroup(pulumi.ComponentResource):
     `pulumi up` only starts a rollout. `moorings status --wait` follows it to its end.
     """
 
+    TYPE = children.COMPONENT
+
     def __init__(
         self, name: str, args: RollingGroupArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__("moorings:aws:RollingGroup", name, None, opts)
+        super().__init__(self.TYPE, name, None, opts)
         self._scope = scope = Scope(self, name, args.tags)
-        root_device = _checked_root_device(name, args, scope.lookup)
+        root_device = _checked_root_device(name, args.resolved(), scope.lookup)
+        before = wait(deployed(self.TYPE, name, former_names(opts))).find(children.GROUP)
+        # Left unset, the provider keeps what is attached, by us before or by someone else.
+        had_target_groups = stored_value(before, "inputs", "targetGroupArns")
 
         # It is updated in place, a version at a time, so none in use is ever deleted.
         self.template = aws.ec2.LaunchTemplate(
-            scope.name("template"),
+            scope.name(children.TEMPLATE),
             image_id=args.ami,
             instance_type=None if _is_mixed(args) else args.instance_types[0],
             user_data=_encoded(args.user_data),
@@ -54,7 +59,7 @@ class RollingGroup(pulumi.ComponentResource):
                     },
                 }
             ],
-            tags=scope.tags("template"),
+            tags=scope.tags(children.TEMPLATE),
             opts=scope.options(),
         )
         # With $Latest the group would never differ, and no refresh would start.
@@ -62,7 +67,7 @@ class RollingGroup(pulumi.ComponentResource):
         # Hosts get their tags from the group. In the template, a tag edit would roll them.
         tags = {"Name": name, **args.tags, lifecycle.ROLLOUT_TAG: args.rollout.tag()}
         self.group = aws.autoscaling.Group(
-            scope.name("group"),
+            scope.name(children.GROUP),
             min_size=args.min_size,
             max_size=args.max_size,
             vpc_zone_identifiers=args.subnet_ids,
@@ -73,7 +78,7 @@ class RollingGroup(pulumi.ComponentResource):
             instance_refresh=_refresh(args),
             suspended_processes=args.suspended_processes,
             protect_from_scale_in=args.protect_from_scale_in,
-            target_group_arns=args.target_group_arns or None,
+            target_group_arns=args.target_group_arns or ([] if had_target_groups else None),
             health_check_type="ELB" if args.target_group_arns else "EC2",
             tags=[
                 {"key": key, "value": value, "propagate_at_launch": key != lifecycle.ROLLOUT_TAG}
@@ -128,13 +133,12 @@ class RollingGroup(pulumi.ComponentResource):
 
 def _checked_root_device(name: str, args: RollingGroupArgs, opts: pulumi.InvokeOptions) -> str:
     refuse_any(name, args.problems())
-    user_data = settled(args.user_data or "")
-    refuse_any(name, user_data_problems(user_data or "", "Have the host fetch its large files."))
-    ami = settled(args.ami)
-    image = find_image(ami, opts) if ami else None
-    if ami:
-        refuse_any(name, launch_problems(ami, args.instance_types, opts))
-    return image.root_device_name if image else "/dev/xvda"
+    found = wait(machines(args.ami, args.instance_types, opts))
+    too_large = user_data_problems(
+        str(args.user_data or ""), "Have the host fetch its large files."
+    )
+    refuse_any(name, [*too_large, *found.problems(args.instance_types)])
+    return found.image.root_device if found.image else "/dev/xvda"
 
 
 def _is_mixed(args: RollingGroupArgs) -> bool:

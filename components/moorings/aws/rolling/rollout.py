@@ -7,24 +7,46 @@ conversion here rounds down.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
+from typing import Annotated
 
-from moorings.arguments import Arguments
+from annotated_types import Ge, Interval
+
+from moorings.arguments.base import Arguments
+from moorings.arguments.setting import Setting
+
+HOOK_SECONDS = Interval(ge=30, le=7200)
 
 
 @dataclass(frozen=True, kw_only=True)
 class AutomaticRollout(Arguments):
-    """Replace every host, a batch at a time. A change to these replaces only outdated hosts."""
+    """Replace every host, a batch at a time."""
 
-    batch_size: int | None = None
-    """Hosts replaced at once. Default: 1, or 1% of a group that may pass 100."""
-    batch_percentage: int | None = None
-    """The same as a share of the group. Default: none."""
-    min_in_service: int | None = None
-    """Hosts that keep serving. Default: all, so new hosts are launched before old ones go."""
-    pause_seconds: int = 300
-    """Between a batch coming into service and the next. Default: 300."""
-    ready_timeout_seconds: int | None = None
-    """Wait this long for each new host's ready signal, and fail without it. Default: no signal."""
+    batch_size: Annotated[
+        int | None,
+        Ge(1),
+        Setting("Hosts replaced at once.", default="1, or 1% of a group that may pass 100"),
+    ] = None
+    batch_percentage: Annotated[
+        int | None, Interval(ge=1, le=100), Setting("The same, as a share of the group.")
+    ] = None
+    min_in_service: Annotated[
+        int | None,
+        Ge(0),
+        Setting(
+            "Hosts that keep serving. If that leaves no room, new ones are launched first.",
+            default="all",
+        ),
+    ] = None
+    pause_seconds: Annotated[int, Ge(0), Setting("The wait after each batch.")] = 300
+    ready_timeout_seconds: Annotated[
+        int | None,
+        HOOK_SECONDS,
+        Setting(
+            "The wait for each new host's signal. A silent host is terminated, and in time the "
+            "rollout fails.",
+            default="no signal is awaited",
+        ),
+    ] = None
 
     def healthy_range(self, min_size: int, max_size: int) -> tuple[int, int]:
         """The least and most of the group that may be in service, in percent."""
@@ -46,24 +68,22 @@ class AutomaticRollout(Arguments):
     def problems(self, min_size: int, max_size: int) -> Iterator[str]:
         if self.batch_size is not None and self.batch_percentage is not None:
             yield "the batch has both a size and a percentage. Keep one."
-        if self.batch_size is not None and self.batch_size < 1:
-            yield "the batch size must be 1 or more."
-        if self.batch_percentage is not None and self.batch_percentage not in range(1, 101):
-            yield "the batch percentage must be from 1 to 100."
-        if self.min_in_service is not None and self.min_in_service not in range(min_size + 1):
+        if (self.min_in_service or 0) > min_size:
             yield f"the hosts kept in service must be from 0 to the minimum size, {min_size}."
-        if self.pause_seconds < 0:
-            yield "the pause cannot be negative."
-        yield from hook_problems("ready", self.ready_timeout_seconds)
 
 
 @dataclass(frozen=True, kw_only=True)
 class StagedRollout(AutomaticRollout):
     """Replace hosts of a fixed-size group until `hosts` of them are new, and stop."""
 
-    hosts: int
-    """Raise it in later updates to go on. Lower it again in the update that next changes the
-    template."""
+    hosts: Annotated[
+        int,
+        Ge(0),
+        Setting(
+            "How many hosts are to be new. Raise it in later updates to go on, and lower it again "
+            "in the update that next changes the template."
+        ),
+    ]
 
     def checkpoint(self, size: int) -> int:
         return 100 * self.hosts // size
@@ -88,8 +108,3 @@ class NoRollout(Arguments):
 
     def tag(self) -> str:
         return "none"
-
-
-def hook_problems(hook: str, seconds: int | None) -> Iterator[str]:
-    if seconds is not None and seconds not in range(30, 7201):
-        yield f"the {hook} timeout must be from 30 to 7200 seconds."

@@ -2,26 +2,47 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
-from moorings.adoption import Adoptable
-from moorings.arguments import SECRET, Input
-from moorings.aws.rolling.args import Spot
-from moorings.aws.runners.manager_boot import DEFAULT_PLUGIN_VERSION
+from annotated_types import Ge, Interval, MinLen
+
+from moorings.arguments.forms import Snippet, exact_version, matching
+from moorings.arguments.outputs import Input
+from moorings.arguments.setting import Drives, Effect, Impact, LibraryDefault, Setting
+from moorings.aws.rolling.args import InstanceTypes, Spot
+from moorings.aws.runners.children import MANAGER_TEMPLATE
 from moorings.aws.runners.options import DockerOptions, IdlePolicy
+from moorings.aws.runners.users_files import Certificates
+from moorings.component.adoption import Adoptable
+from moorings.lifecycle.properties import is_unknown
 
-NEED_A_NEW_HOST = (
-    *("version", "plugin_version", "gitlab_url", "token", "token_parameter", "ami"),
-    *("manager_instance_type", "max_drain_minutes", "max_workers", "jobs_per_worker"),
-    *("max_uses_per_worker", "idle_policies", "docker", "worker_ami", "worker_instance_types"),
-    *("spot", "worker_volume_size", "cache_bucket", "ca_certificate", "manager_snippets"),
-    *("worker_snippets", "manager_policy_arns", "worker_policy_arns", "boot_revision"),
-)
-"""The settings that an adopted manager and its workers cannot follow."""
+# No "$", which the runner would expand, and no "@", which would mean a password.
+Url = Annotated[
+    str,
+    matching(
+        "a plain URL, such as https://gitlab.example.com",
+        r"https?://[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]{1,5})?(/[A-Za-z0-9._~%/-]*)?",
+    ),
+]
+ParameterName = Annotated[
+    str,
+    matching("a name such as /ci/token, and not a value or ARN", r"(?!-|glrt-)[A-Za-z0-9_./-]+"),
+]
+BucketName = Annotated[str, matching("an S3 bucket's name", r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]")]
+# fmt: off
+Retention = Literal[
+    0, 1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922,
+    3288, 3653,
+]
+# fmt: on
 
-_RETENTIONS = (
-    *(0, 1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731),
-    *(1096, 1827, 2192, 2557, 2922, 3288, 3653),
-)
+_MANAGER = ("LaunchTemplate manager-*", "Group manager-*")
+_WORKERS = ("LaunchTemplate workers-*", "Group workers-*")
+_ROLLS = Effect("**Rolls the manager**", Impact.NEW_HOSTS, updates=_MANAGER)
+_FUTURE_WORKERS = Effect("Reaches future workers", Impact.FUTURE_HOSTS, updates=_WORKERS)
+_BOTH = _ROLLS.plus(", and reaches future workers", updates=_WORKERS)
+_NEW_TOKEN = _ROLLS.plus("", ["Parameter", "RolePolicy manager-run"], swaps=["Parameter"])
+_ATTACHES = Effect("Attaches or detaches those policies", swaps=["RolePolicyAttachment"])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,64 +52,127 @@ class RunnerSettings(Adoptable):
     A change that rolls the manager lets its jobs finish first. None replaces a busy worker.
     """
 
-    version: str
-    """gitlab-runner's, exact. A change rolls the manager."""
-    plugin_version: str = DEFAULT_PLUGIN_VERSION
-    """The fleeting plugin's, exact. Default: 1.1.0. A change rolls the manager."""
-    gitlab_url: Input[str]
-    """A change rolls the manager."""
-    token: Input[str] | None = field(default=None, repr=False, metadata=SECRET)
-    """The runner's glrt- token, kept in SSM. Default: none. A change rolls the manager."""
-    token_parameter: Input[str] | None = None
-    """Instead, the name of an SSM parameter that holds it and is only read. Default: none. A
-    new value there rolls the manager at the next update."""
-    ami: Input[str]
-    """The id of an Amazon Linux 2023 image. A change rolls the manager."""
-    manager_instance_type: str = "t3.small"
-    """Default: t3.small. A change rolls the manager."""
-    max_drain_minutes: int = 180
-    """How long an outgoing manager may finish its jobs. Default: 180. A change rolls it."""
-    boot_revision: int = 1
-    """Of Moorings' scripts: raise it to take a fix. Default: 1. A change rolls the manager, and
-    reaches future workers."""
+    # 17.1 made the docker-autoscaler executor generally available.
+    version: Annotated[str, exact_version("17.1.0"), Setting("Of gitlab-runner.", _ROLLS)]
+    plugin_version: Annotated[
+        str, exact_version("1.0.0"), Setting("Of the fleeting plugin for AWS.", _ROLLS)
+    ] = LibraryDefault("1.1.0")
+    gitlab_url: Annotated[
+        Input[Url], Setting("In a stack with GitLab, it defaults to that one's.", _ROLLS)
+    ]
+    token: Annotated[
+        Input[str] | None,
+        Setting(
+            "The runner's `glrt-` token, as a secret. It is kept in SSM.", _NEW_TOKEN, secret=True
+        ),
+    ] = field(default=None, repr=False)
+    token_parameter: Annotated[
+        Input[ParameterName] | None,
+        Setting("Instead of the token, an SSM parameter of yours that holds it.", _NEW_TOKEN),
+    ] = None
+    ami: Annotated[
+        Input[str],
+        Setting(
+            "The id of an Amazon Linux 2023 image.",
+            _BOTH.plus(" that have no image of their own"),
+            drives=[Drives(MANAGER_TEMPLATE, "imageId")],
+        ),
+    ]
+    manager_instance_type: Annotated[
+        str, Setting("It runs no jobs.", _ROLLS, drives=[Drives(MANAGER_TEMPLATE, "instanceType")])
+    ] = "t3.small"
+    # AWS ends a lifecycle action after 48 hours, whatever its heartbeats.
+    max_drain_minutes: Annotated[
+        int,
+        Interval(ge=1, le=47 * 60),
+        Setting("How long an outgoing manager may take to finish its jobs.", _ROLLS),
+    ] = 180
+    boot_revision: Annotated[
+        int, Ge(1), Setting("Increase it to get a manager with today's boot scripts.", _ROLLS)
+    ] = 1
 
-    max_workers: int = 10
-    """Default: 10. A change rolls the manager."""
-    jobs_per_worker: int = 1
-    """At once. Default: 1. A change rolls the manager."""
-    max_uses_per_worker: int = 1
-    """Jobs in a worker's life, or 0 for no limit. Default: 1. A change rolls the manager."""
-    idle_policies: Sequence[IdlePolicy] = ()
-    """Default: no idle worker. A change rolls the manager."""
-    docker: DockerOptions = field(default_factory=DockerOptions)
-    """Default: unprivileged. A change rolls the manager."""
-    worker_ami: Input[str] | None = None
-    """Default: the manager's image. A change reaches future workers."""
-    worker_instance_types: Sequence[str] = ("m6i.large", "m6a.large", "m5.large", "m5a.large")
-    """Default: four general-purpose types with two CPUs. A change reaches future workers."""
-    spot: Spot = field(default_factory=Spot)
-    """Default: every worker is spot. A change reaches future workers."""
-    worker_volume_size: int = 50
-    """In GiB. Default: 50. A change reaches future workers."""
+    # The runner would read 0 as no limit.
+    max_workers: Annotated[
+        int,
+        Ge(1),
+        Setting(
+            "The most workers at once.",
+            _ROLLS.plus(", and leaves the workers' number alone", updates=["Group workers-*"]),
+        ),
+    ] = 10
+    jobs_per_worker: Annotated[int, Ge(1), Setting("Jobs that a worker runs at once.", _ROLLS)] = 1
+    max_uses_per_worker: Annotated[
+        int, Ge(0), Setting("Jobs in a worker's life. 0 sets no limit.", _ROLLS)
+    ] = 1
+    idle_policies: Annotated[
+        Sequence[IdlePolicy], Setting("When to keep idle workers.", _ROLLS, default="none are kept")
+    ] = ()
+    docker: Annotated[
+        DockerOptions, Setting("How jobs' containers run.", _ROLLS, default="unprivileged")
+    ] = field(default_factory=DockerOptions)
+    worker_ami: Annotated[
+        Input[str] | None, Setting("The workers' image.", _FUTURE_WORKERS, default="`ami`")
+    ] = None
+    worker_instance_types: Annotated[
+        InstanceTypes, Setting("In order of preference.", _FUTURE_WORKERS)
+    ] = ("m6i.large", "m6a.large", "m5.large", "m5a.large")
+    spot: Annotated[
+        Spot, Setting("How many workers are on demand.", _FUTURE_WORKERS, default="all are spot")
+    ] = field(default_factory=Spot)
+    worker_volume_size: Annotated[
+        int, Interval(ge=8, le=65536), Setting("In GiB.", _FUTURE_WORKERS)
+    ] = 50
 
-    cache_bucket: Input[str] | None = None
-    """The name of a bucket of your own. Default: a new one. A change rolls the manager."""
-    cache_expiry_days: int = 14
-    """For the fleet's own bucket. Default: 14. A change replaces nothing."""
-    log_retention_days: int = 30
-    """Default: 30. 0 keeps them for ever. A change replaces nothing."""
-    ca_certificate: str | None = None
-    """A private CA, as PEM. Default: none. A change rolls the manager, and reaches new workers."""
-    manager_snippets: Sequence[str] = ()
-    """Shell scripts, run before the runner starts. Default: none. A change rolls the manager."""
-    worker_snippets: Sequence[str] = ()
-    """The same, before a worker's first job. Default: none. A change reaches future workers."""
-    manager_policy_arns: Sequence[Input[str]] = ()
-    """Default: none. A change replaces nothing."""
-    worker_policy_arns: Sequence[Input[str]] = ()
-    """Every job may use these. Default: none. A change replaces nothing."""
-    permissions_boundary: Input[str] | None = None
-    """For both roles. Default: none. A change replaces nothing."""
+    cache_bucket: Annotated[
+        Input[BucketName] | None,
+        Setting(
+            "A bucket of yours, for jobs' caches.",
+            _ROLLS.plus(
+                ". The fleet's own bucket is deleted, with its caches",
+                updates=["RolePolicy manager-run"],
+                swaps=["Bucket", "BucketLifecycleConfiguration"],
+            ),
+            default="a new bucket",
+        ),
+    ] = None
+    cache_expiry_days: Annotated[
+        int,
+        Ge(1),
+        Setting(
+            "How long the fleet's own bucket keeps a cache.",
+            Effect("Updates the bucket's rule", updates=["BucketLifecycleConfiguration"]),
+        ),
+    ] = 14
+    log_retention_days: Annotated[
+        Retention,
+        Setting(
+            "0 keeps the logs for ever.", Effect("Updates the log group", updates=["LogGroup"])
+        ),
+    ] = 30
+    ca_certificate: Annotated[
+        Certificates | None, Setting("A private CA that the hosts trust.", _BOTH)
+    ] = None
+    manager_snippets: Annotated[
+        Sequence[Snippet], Setting("Shell scripts that run before the runner starts.", _ROLLS)
+    ] = ()
+    worker_snippets: Annotated[
+        Sequence[Snippet],
+        Setting("Shell scripts that run before a worker's first job.", _FUTURE_WORKERS),
+    ] = ()
+    manager_policy_arns: Annotated[
+        Sequence[Input[str]],
+        Setting("More policies for the manager's role.", _ATTACHES, needs_cutover=True),
+    ] = ()
+    worker_policy_arns: Annotated[
+        Sequence[Input[str]],
+        Setting(
+            "Policies for the workers' role. Every job may use them.", _ATTACHES, needs_cutover=True
+        ),
+    ] = ()
+    permissions_boundary: Annotated[
+        Input[str] | None,
+        Setting("A policy's ARN, for both roles.", Effect("Updates the roles", updates=["Role"])),
+    ] = None
 
     def problems(self) -> Iterator[str]:
         if (self.token is None) == (self.token_parameter is None):
@@ -96,23 +180,57 @@ class RunnerSettings(Adoptable):
                 "give either the runner's token or the name of the parameter that holds it. "
                 "Create the token in GitLab, under Admin, CI/CD, Runners."
             )
-        if isinstance(self.token, str):
+        if isinstance(self.token, str) and not is_unknown(self.token):
             yield from token_problems(self.token)
-        if self.cache_expiry_days < 1:
-            yield "the cache must last a day or more."
-        if self.log_retention_days not in _RETENTIONS:
-            yield f"logs can be kept for {', '.join(map(str, _RETENTIONS))} days. Choose one."
+        if 0 < self.max_uses_per_worker < self.jobs_per_worker:
+            yield (
+                f"a worker that retires after {self.max_uses_per_worker} jobs can never run "
+                f"{self.jobs_per_worker} at once. Raise maxUsesPerWorker, or set it to 0."
+            )
+        capacity = self.max_workers * self.jobs_per_worker
+        for policy in self.idle_policies:
+            if policy.idle_count > capacity:
+                yield (
+                    f"an idleCount of {policy.idle_count} is more than the {capacity} jobs that "
+                    "the fleet can run. Lower it, or raise maxWorkers."
+                )
+        yield from self.docker.problems()
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunnerFleetArgs(RunnerSettings):
-    vpc_id: Input[str]
-    """A change replaces the security groups, and rolls the manager."""
-    subnet_ids: Sequence[Input[str]]
-    """Private ones, with a way out. A change reaches future hosts."""
-    security_group_ids: Sequence[Input[str]] = ()
-    """More groups for every host, such as `GitLabServer.client_security_group_id`. Default: none.
-    A change rolls the manager and reaches future workers."""
+    vpc_id: Annotated[
+        Input[str],
+        Setting(
+            "The VPC of the subnets.",
+            _BOTH.plus(". It replaces the security groups", swaps=["SecurityGroup*"]),
+            needs_cutover=False,
+        ),
+    ]
+    subnet_ids: Annotated[
+        Sequence[Input[str]],
+        MinLen(1),
+        Setting(
+            "Private subnets with a route to the internet.",
+            Effect("Updates both groups. AWS may then move hosts", updates=["Group"]),
+        ),
+    ]
+    security_group_ids: Annotated[
+        Sequence[Input[str]],
+        Setting(
+            "More groups for every host, such as `GitLabServer.client_security_group_id`.",
+            _BOTH,
+            # The template also has the manager's own group.
+            drives=[
+                Drives(
+                    MANAGER_TEMPLATE,
+                    "vpcSecurityGroupIds",
+                    same=lambda ids, stored: len({*(stored or [])} ^ {*ids}) == 1,
+                )
+            ],
+            needs_cutover=False,
+        ),
+    ] = ()
 
 
 def token_problems(token: str) -> Iterator[str]:

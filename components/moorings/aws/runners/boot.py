@@ -3,16 +3,17 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 
-from moorings import cloud_config
-from moorings.aws.rolling.group import DRAIN_HOOK, READY_HOOK
+from moorings.aws.rolling.children import DRAIN_HOOK, READY_HOOK
 from moorings.aws.runners import config_toml
-from moorings.aws.runners.manager_boot import ManagerBoot
+from moorings.aws.runners.args import RunnerSettings
 from moorings.aws.runners.runner_config import runner_config
-from moorings.aws.runners.users_files import SCRIPT_DIR, users_files, users_files_problems
-from moorings.cloud_config import File
-from moorings.errors import Refusal, refuse_any
-from moorings.host_files import HostFiles
+from moorings.aws.runners.users_files import SCRIPT_DIR, users_files
+from moorings.boot import cloud_config
+from moorings.boot.cloud_config import File, packaged
+from moorings.boot.keeping import BootData, boot_data
+from moorings.errors import Refusal
 
 _UNIT_DIR = "/etc/systemd/system"
 _LOG_FILE = "/var/log/moorings.log"
@@ -25,31 +26,45 @@ _UNITS = ("gitlab-runner.service", "moorings-drain.service")
 _RUNNER_TOKEN = re.compile(r"glrt-[A-Za-z0-9_.-]{20}")
 
 
-def render_manager(boot: ManagerBoot) -> str:
-    host = HostFiles(__package__, boot.revision)
+@dataclass(frozen=True)
+class Names:
+    """What a manager is told that is no setting."""
+
+    region: str
+    token_parameter: str
+    token_version: int
+    """Only here so that a rotation changes the boot data. The host reads the latest value."""
+    worker_group: str
+    cache_bucket: str
+    log_group: str
+
+
+def manager_boot_data(settings: RunnerSettings, names: Names, running: str | None) -> BootData:
+    return boot_data(settings, lambda each: render_manager(each, names), running, astuple(names))
+
+
+def render_manager(settings: RunnerSettings, names: Names) -> str:
+    config = runner_config(settings, names.region, names.worker_group, names.cache_bucket)
     return _render(
         [
-            File(f"{SCRIPT_DIR}/settings.env", _settings_env(boot)),
-            File(f"{SCRIPT_DIR}/config.toml", config_toml.render(runner_config(boot))),
-            File(f"{SCRIPT_DIR}/logs.json", _log_agent_config(boot)),
-            *(host.file(f"{name}.sh", SCRIPT_DIR) for name in _MANAGER_SCRIPTS),
-            *(host.file(name, _UNIT_DIR) for name in _UNITS),
-            host.file("moorings-log", "/etc/logrotate.d"),
-            *users_files(boot.ca_certificate, boot.snippets),
+            File(f"{SCRIPT_DIR}/settings.env", _settings_env(settings, names)),
+            File(f"{SCRIPT_DIR}/config.toml", config_toml.render(config)),
+            File(f"{SCRIPT_DIR}/logs.json", _log_agent_config(names.log_group)),
+            *(packaged(__package__, f"{name}.sh", SCRIPT_DIR) for name in _MANAGER_SCRIPTS),
+            *(packaged(__package__, name, _UNIT_DIR) for name in _UNITS),
+            packaged(__package__, "moorings-log", "/etc/logrotate.d"),
+            *users_files(settings.ca_certificate, settings.manager_snippets),
         ],
         ["systemctl", "enable", "--now", "--no-block", *_UNITS],
     )
 
 
-def render_worker(
-    *, ca_certificate: str | None = None, snippets: Sequence[str] = (), revision: int = 1
-) -> str:
-    refuse_any("The workers' boot settings", users_files_problems(ca_certificate, snippets))
-    host = HostFiles(__package__, revision)
+def render_worker(settings: RunnerSettings) -> str:
+    """Always today's: a new template replaces no worker."""
     return _render(
         [
-            *(host.file(f"{name}.sh", SCRIPT_DIR) for name in _WORKER_SCRIPTS),
-            *users_files(ca_certificate, snippets),
+            *(packaged(__package__, f"{name}.sh", SCRIPT_DIR) for name in _WORKER_SCRIPTS),
+            *users_files(settings.ca_certificate, settings.worker_snippets),
         ],
         [f"{SCRIPT_DIR}/prepare-worker.sh"],
     )
@@ -64,26 +79,26 @@ def _render(host_files: Sequence[File], command: Sequence[str]) -> str:
     return cloud_config.render(files=host_files, commands=[command])
 
 
-def _settings_env(boot: ManagerBoot) -> str:
+def _settings_env(settings: RunnerSettings, names: Names) -> str:
     return cloud_config.env_file(
         {
-            "AWS_DEFAULT_REGION": boot.region,
+            "AWS_DEFAULT_REGION": names.region,
             "DRAIN_HOOK": DRAIN_HOOK,
-            "DRAIN_MINUTES": str(boot.max_drain_minutes),
+            "DRAIN_MINUTES": str(settings.max_drain_minutes),
             "METADATA_URL": "http://169.254.169.254",
             "READY_HOOK": READY_HOOK,
             "RELEASE_URL": "https://s3.dualstack.us-east-1.amazonaws.com"
-            f"/gitlab-runner-downloads/v{boot.version}",
-            "TOKEN_PARAMETER": boot.token_parameter,
-            "TOKEN_VERSION": str(boot.token_version),
+            f"/gitlab-runner-downloads/v{settings.version}",
+            "TOKEN_PARAMETER": names.token_parameter,
+            "TOKEN_VERSION": str(names.token_version),
         }
     )
 
 
-def _log_agent_config(boot: ManagerBoot) -> str:
+def _log_agent_config(log_group: str) -> str:
     source = {
         "file_path": _LOG_FILE,
-        "log_group_name": boot.log_group,
+        "log_group_name": log_group,
         "log_stream_name": "{instance_id}",
     }
     return json.dumps({"logs": {"logs_collected": {"files": {"collect_list": [source]}}}}) + "\n"

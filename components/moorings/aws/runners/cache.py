@@ -5,21 +5,21 @@ from __future__ import annotations
 
 import pulumi_aws as aws
 
-from moorings.component import Scope
+from moorings.aws.runners.children import CACHE, CACHE_EXPIRY
+from moorings.component.scope import Scope
 
 
 def cache_bucket(scope: Scope, expiry_days: int) -> aws.s3.Bucket:
     """New buckets are private and encrypted by default."""
-    name = scope.name("cache")
     bucket = aws.s3.Bucket(
-        name,
+        scope.name(CACHE),
         bucket_prefix="runner-cache-",  # The logical name may hold what a bucket's may not.
         force_destroy=True,  # A cache can be rebuilt, and would otherwise block every destroy.
-        tags=scope.tags("cache"),
+        tags=scope.tags(CACHE),
         opts=scope.options(),
     )
     aws.s3.BucketLifecycleConfiguration(
-        name,
+        scope.name(CACHE_EXPIRY),
         bucket=bucket.bucket,
         rules=[
             {

@@ -1,63 +1,59 @@
 """The runner fleet. A runner's identity is its token, so nothing here ever calls GitLab."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import pulumi
 import pulumi_aws as aws
 
-from moorings.adoption import OldHost, what_stops_running
-from moorings.arguments import settled
+from moorings.arguments.outputs import wait
 from moorings.aws.firewall import Firewall
-from moorings.aws.launching import launch_problems, operating_system_problems, user_data_problems
-from moorings.aws.roles import Account, HostRole, name_problems
+from moorings.aws.roles import HostRole
 from moorings.aws.rolling.args import RollingGroupArgs
 from moorings.aws.rolling.group import RollingGroup
 from moorings.aws.rolling.rollout import AutomaticRollout, NoRollout
-from moorings.aws.runners import permissions
-from moorings.aws.runners.args import (
-    NEED_A_NEW_HOST,
-    RunnerFleetArgs,
-    RunnerSettings,
-)
-from moorings.aws.runners.boot import render_manager, render_worker
+from moorings.aws.runners import boot, children, guards, permissions
+from moorings.aws.runners.args import RunnerFleetArgs, RunnerSettings
 from moorings.aws.runners.cache import cache_bucket
-from moorings.aws.runners.manager_boot import ManagerBoot
-from moorings.aws.runners.token import Token, version_of
-from moorings.component import Scope
-from moorings.errors import Refusal, refuse_any
-from moorings.lookups import look_up
+from moorings.aws.runners.token import Token
+from moorings.component.adoption import AdoptedBoot, what_stops_running
+from moorings.component.changes import changes, takes_new_hosts
+from moorings.component.lookups import find
+from moorings.component.pins import pinning
+from moorings.component.scope import Scope
+from moorings.component.state import Deployed, former_names, stored_value
+from moorings.lifecycle import BEHIND, UNVERIFIED, payloads
 
 _HOOK_SECONDS = 1800
-_SHORTEN = "Shorten the snippets, or have them fetch what is large."
-# As long as the names that are not known before the first update.
-_SOME_NAMES = dict.fromkeys(
-    ("token_parameter", "worker_group", "cache_bucket", "log_group"), "x" * 63
-)
 
 
 class RunnerFleet(pulumi.ComponentResource):
     """`moorings:aws:RunnerFleet`: one runner manager, and spot workers that scale to zero."""
 
+    TYPE = children.COMPONENT
+
     def __init__(
         self, name: str, args: RunnerFleetArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__("moorings:aws:RunnerFleet", name, None, opts)
-        self._scope = scope = Scope(self, name, args.tags, args.pins)
+        super().__init__(self.TYPE, name, None, opts)
+        settings, lookup = args.resolved(), pulumi.InvokeOptions(parent=self)
+        facts = wait(guards.check(name, settings, lookup, former_names(opts)))
+        pins = pinning(name, settings, facts.deployed)
+        self._scope = scope = Scope(self, name, args.tags, pins.pins)
         self._args = args
-        self.preflight(name, args, scope.lookup)
-        if args.cutover and args.adopted.host:
-            _announce_cutover(self, args.adopted.host, scope.lookup)
-        account = Account.current(scope.lookup)
+        account = facts.account
+        if args.cutover and args.adopted.host and facts.deployed.outputs.get(UNVERIFIED, True):
+            _announce_cutover(self, args.adopted.host, lookup)
 
-        self.token = token = Token(scope, args)
+        self.token = token = Token(scope, args, facts.token_version)
         self.cache = None if args.cache_bucket else cache_bucket(scope, args.cache_expiry_days)
         bucket = self.cache.bucket if self.cache else args.cache_bucket
         assert bucket is not None
         self.log_group = aws.cloudwatch.LogGroup(
-            scope.name("logs"),
+            scope.name(children.LOGS),
             retention_in_days=args.log_retention_days,
-            tags=scope.tags("logs"),
+            tags=scope.tags(children.LOGS),
             opts=scope.options(),
         )
 
@@ -70,17 +66,15 @@ class RunnerFleet(pulumi.ComponentResource):
             "run", permissions.to_run(account, token.name, bucket, self.log_group)
         )
         self.manager_role.grant("scale", permissions.to_scale(account, self.workers.group))
-        names = pulumi.Output.all(
-            gitlab_url=args.gitlab_url,
-            token_parameter=token.name,
-            token_version=token.version,
-            worker_group=self.workers.group_name,
-            cache_bucket=bucket,
-            log_group=self.log_group.name,
+        running = _running_boot_data(settings, facts.deployed)
+        names = (token.name, token.version, self.workers.group_name, bucket, self.log_group.name)
+        # The URL is among them so that an unknown one leaves the whole unknown.
+        boot_data = pulumi.Output.all(*names, args.gitlab_url).apply(
+            lambda known: boot.manager_boot_data(
+                settings, boot.Names(account.region, known[0], int(known[1]), *known[2:5]), running
+            )
         )
-        self.manager = self._manager(
-            names.apply(lambda known: _manager_user_data(args, account.region, known))
-        )
+        self.manager = self._manager(boot_data.apply(lambda known: known.text))
         self.manager_role.grant("signal", permissions.to_signal(self.manager.group))
 
         self.outputs = {
@@ -88,38 +82,20 @@ class RunnerFleet(pulumi.ComponentResource):
             "workerGroup": self.workers.group_name,
             "cacheBucket": bucket,
             "logGroup": self.log_group.name,
-            "bootUnverified": args.old_host is not None,
+            UNVERIFIED: args.adopted_boot is not None,
         }
-        self.register_outputs(self.outputs)
+        is_behind = boot_data.apply(lambda known: known.is_behind)
+        self.register_outputs({**self.outputs, BEHIND: is_behind, **pins.outputs})
 
     @staticmethod
     def preflight(
-        name: str, settings: RunnerSettings, opts: pulumi.InvokeOptions | None = None
+        name: str,
+        settings: RunnerSettings,
+        opts: pulumi.InvokeOptions | None = None,
+        formerly: Sequence[str] = (),
     ) -> None:
         """Raise what the constructor would refuse, and register nothing."""
-        refuse_any(name, [*name_problems(name), *settings.problems()])
-        if settings.token is not None and name.lower().startswith(("aws", "ssm")):
-            raise Refusal(f"{name}: SSM reserves names that start with aws or ssm. Rename it.")
-        settings.require_unchanged(name, NEED_A_NEW_HOST)
-        url = settled(settings.gitlab_url) or "https://gitlab.example.com"
-        region = look_up(aws.get_region, opts=opts).region
-        known = {**_SOME_NAMES, "gitlab_url": url, "token_version": 100}
-        problems = [
-            *user_data_problems(_manager_user_data(settings, region, known), _SHORTEN),
-            *user_data_problems(_worker_user_data(settings), _SHORTEN),
-            *_worker_group(settings, subnet_ids=["any"]).problems(),
-        ]
-        for image, types in (
-            (settings.ami, [settings.manager_instance_type]),
-            (settings.worker_ami or settings.ami, settings.worker_instance_types),
-        ):
-            if ami := settled(image):
-                problems += launch_problems(ami, types, opts)
-        if settings.cutover:
-            problems += operating_system_problems(settings, settings.ami, opts)
-        refuse_any(name, dict.fromkeys(problems))
-        if settings.token_parameter is not None:
-            version_of(name, settings.token_parameter, opts)
+        wait(guards.check(name, settings.resolved(), opts, formerly))
 
     def _access(self, part: str, policy_arns: Any) -> tuple[Firewall, HostRole]:
         firewall = Firewall(self._scope, part, self._args.vpc_id, f"GitLab runner {part}")
@@ -127,13 +103,26 @@ class RunnerFleet(pulumi.ComponentResource):
         return firewall, HostRole(self._scope, part, policy_arns, self._args.permissions_boundary)
 
     def _workers(self) -> RollingGroup:
-        args = _worker_group(
-            self._args,
-            subnet_ids=self._args.subnet_ids,
-            security_group_ids=[self.worker_firewall.id, *self._args.security_group_ids],
+        """Fleeting alone decides when a worker goes, since only it knows which ones are busy."""
+        settings = self._args
+        args = RollingGroupArgs(
+            ami=settings.worker_ami or settings.ami,
+            instance_types=settings.worker_instance_types,
+            subnet_ids=settings.subnet_ids,
+            security_group_ids=[self.worker_firewall.id, *settings.security_group_ids],
             instance_profile=self.worker_role.profile.name,
+            spot=settings.spot,
+            user_data=boot.render_worker(settings),
+            root_volume_size=settings.worker_volume_size,
+            metadata_hop_limit=2,
+            min_size=0,
+            max_size=settings.max_workers,
+            rollout=NoRollout(),
+            protect_from_scale_in=True,
+            suspended_processes=["AZRebalance"],
+            tags=settings.tags,
         )
-        return RollingGroup(self._scope.name("workers"), args, self._scope.options())
+        return RollingGroup(self._scope.name(children.WORKERS), args, self._scope.options())
 
     def _manager(self, user_data: pulumi.Output[str]) -> RollingGroup:
         args = RollingGroupArgs(
@@ -153,65 +142,22 @@ class RunnerFleet(pulumi.ComponentResource):
             suspended_processes=["AZRebalance"],
             tags=self._args.tags,
         )
-        if self._args.old_host:
+        if self._args.adopted_boot:
             # Its group is pinned to the old template, and its host answers no hook of ours.
             args = replace(args, rollout=NoRollout(), drain_timeout_seconds=None)
         options = self._scope.options(depends_on=list(self.manager_role.policies))
-        return RollingGroup(self._scope.name("manager"), args, options)
+        return RollingGroup(self._scope.name(children.MANAGER), args, options)
 
 
-def _announce_cutover(fleet: pulumi.Resource, old: OldHost, opts: pulumi.InvokeOptions) -> None:
-    """The old manager's id is that of its launch template."""
-    running = look_up(
-        aws.ec2.get_instances, instance_tags={"aws:ec2launchtemplate:id": old.id}, opts=opts
-    )
-    if running.ids:
-        template = look_up(aws.ec2.get_launch_template, id=old.id, opts=opts)
-        pulumi.log.warn(what_stops_running(template.user_data or ""), fleet)
+def _running_boot_data(settings: RunnerFleetArgs, deployed: Deployed) -> str | None:
+    """None if this update launches a manager anyway, or the running one is not ours."""
+    is_adopted = settings.adopted_boot or deployed.outputs.get(UNVERIFIED)
+    if is_adopted or takes_new_hosts(changes(settings, deployed)):
+        return None
+    encoded = stored_value(deployed.find(children.MANAGER_TEMPLATE), "inputs", "userData")
+    return payloads.decoded(encoded).decode(errors="replace") if encoded else None
 
 
-def _worker_group(settings: RunnerSettings, **placement: Any) -> RollingGroupArgs:
-    """Fleeting alone decides when a worker goes, since only it knows which ones are busy."""
-    return RollingGroupArgs(
-        ami=settings.worker_ami or settings.ami,
-        instance_types=settings.worker_instance_types,
-        spot=settings.spot,
-        user_data=_worker_user_data(settings),
-        root_volume_size=settings.worker_volume_size,
-        metadata_hop_limit=2,
-        min_size=0,
-        max_size=settings.max_workers,
-        rollout=NoRollout(),
-        protect_from_scale_in=True,
-        suspended_processes=["AZRebalance"],
-        tags=settings.tags,
-        **placement,
-    )
-
-
-def _worker_user_data(settings: RunnerSettings) -> str:
-    return render_worker(
-        ca_certificate=settings.ca_certificate,
-        snippets=settings.worker_snippets,
-        revision=settings.boot_revision,
-    )
-
-
-def _manager_user_data(settings: RunnerSettings, region: str, known: Any) -> str:
-    return render_manager(
-        ManagerBoot(
-            version=settings.version,
-            plugin_version=settings.plugin_version,
-            region=region,
-            max_workers=settings.max_workers,
-            jobs_per_worker=settings.jobs_per_worker,
-            max_uses_per_worker=settings.max_uses_per_worker,
-            idle_policies=settings.idle_policies,
-            docker=settings.docker,
-            ca_certificate=settings.ca_certificate,
-            snippets=settings.manager_snippets,
-            max_drain_minutes=settings.max_drain_minutes,
-            revision=settings.boot_revision,
-            **{**known, "token_version": int(known["token_version"])},
-        )
-    )
+def _announce_cutover(fleet: pulumi.Resource, old: AdoptedBoot, opts: pulumi.InvokeOptions) -> None:
+    if template := wait(find("aws:ec2/getLaunchTemplate", opts, id=old.id)):
+        pulumi.log.warn(what_stops_running(template.get("userData") or ""), fleet)

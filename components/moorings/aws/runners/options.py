@@ -1,14 +1,18 @@
 """What a fleet can be told about idle workers and about Docker."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal
 from zoneinfo import available_timezones
 
-from moorings.arguments import Arguments
+from annotated_types import Ge, MinLen
+from pydantic import AllowInfNan
+
+from moorings.arguments.base import Arguments
+from moorings.arguments.forms import Form, matching
+from moorings.arguments.setting import LibraryDefault, Setting
 from moorings.aws.runners import config_toml
 from moorings.errors import Refusal
 
@@ -29,82 +33,6 @@ _OWN_DOCKER_KEYS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class IdlePolicy(Arguments):
-    """Spare capacity for some hours. Of the policies that match the time, the last one counts.
-
-    Any change rolls the manager.
-    """
-
-    idle_count: int = 0
-    """How many more jobs could start at once. It counts jobs, not workers. Default: 0."""
-    idle_time_minutes: int = 10
-    """How long a worker beyond that count may stay idle. Default: 10."""
-    periods: Sequence[str] = ("* * * * *",)
-    """Cron expressions for the minutes in which this holds, such as "* 8-17 * * mon-fri".
-    Default: always."""
-    timezone: str = "UTC"
-    """The IANA time zone of the periods. Default: UTC."""
-    scale_factor: float = 0.0
-    """Spare capacity as a share of the capacity in use, if that is more than the idle count.
-    Default: 0."""
-    scale_factor_limit: int = 0
-    """The most spare capacity that the factor can ask for. Default: 0, for no limit."""
-
-    def problems(self) -> Iterator[str]:
-        for name in ("idle_count", "idle_time_minutes", "scale_factor", "scale_factor_limit"):
-            if not 0 <= getattr(self, name) < math.inf:
-                yield f"an idle policy's {name} is {getattr(self, name)}. Give 0 or more."
-        if isinstance(self.periods, str) or not self.periods:
-            yield "an idle policy's periods must be a list of one or more cron expressions."
-        else:
-            for period in self.periods:
-                if not _is_cron(period):
-                    yield f'{period!r} is not a period. Give five cron fields: "* 8-17 * * 1-5".'
-        # A machine without the zone database cannot tell.
-        if (zones := _time_zones()) and self.timezone not in zones:
-            yield f"{self.timezone!r} is not an IANA time zone, such as Europe/Berlin."
-
-
-@dataclass(frozen=True, kw_only=True)
-class DockerOptions(Arguments):
-    """The runner's [runners.docker] table. Any change rolls the manager."""
-
-    image: str = "alpine:3.22.1"
-    """For jobs that name none. The runner expands a job's $VARIABLES in it. Default:
-    alpine:3.22.1."""
-    privileged: bool = False
-    """Makes every job root on its worker, as Docker-in-Docker needs. Default: false."""
-    volumes: Sequence[str] = ("/cache",)
-    """Each a path in the container, or SOURCE:PATH[:MODE]. The runner expands a job's $VARIABLES
-    in the container's path. Default: /cache."""
-    pull_policy: PullPolicy = "always"
-    """Default: always, which keeps one project's private images from the next job on a worker."""
-    shm_size_mib: int | None = None
-    """The size of /dev/shm. Default: Docker's own."""
-    extra: Mapping[str, Any] = field(default_factory=dict)
-    """Any other key of the table, spelt as in config.toml, such as {"cap_add": ["NET_ADMIN"]}.
-    Default: none."""
-
-    def problems(self) -> Iterator[str]:
-        if not re.fullmatch(r"\S+", self.image):
-            yield f"{self.image!r} is not a Docker image, such as alpine:3.22.1."
-        if isinstance(self.volumes, str) or not all(self.volumes):
-            yield 'Docker\'s volumes must be a list of paths, such as ["/cache"].'
-        if self.pull_policy not in get_args(PullPolicy):
-            yield f"{self.pull_policy!r} is not a pull policy: always, if-not-present or never."
-        if self.shm_size_mib is not None and self.shm_size_mib < 1:
-            yield f"shm_size_mib is {self.shm_size_mib}. Give 1 or more, or leave it out."
-        for key in self.extra:
-            # The runner matches keys in any case.
-            if option := _OWN_DOCKER_KEYS.get(str(key).lower()):
-                yield f"Docker's extra options hold {key}. Set the option {option} instead."
-        try:
-            config_toml.render({"extra": self.extra})
-        except Refusal as refusal:
-            yield str(refusal)
-
-
 def _is_cron(period: str) -> bool:
     fields = period.lower().split()
     if len(fields) != len(_CRON_RANGES):
@@ -118,3 +46,81 @@ def _is_cron(period: str) -> bool:
         for text, (low, high) in zip(fields, _CRON_RANGES, strict=True)
         for item in text.split(",")
     )
+
+
+def _is_time_zone(name: str) -> bool:
+    return name in _time_zones() or not _time_zones()  # Without the database, we cannot tell.
+
+
+Period = Annotated[str, Form('five cron fields, such as "* 8-17 * * mon-fri"', _is_cron)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class IdlePolicy(Arguments):
+    """Spare capacity for some hours. Of the policies that match the time, the last one counts."""
+
+    idle_count: Annotated[
+        int, Ge(0), Setting("How many more jobs could start at once. It counts jobs, not workers.")
+    ] = 0
+    idle_time_minutes: Annotated[
+        int, Ge(0), Setting("How long a worker beyond that count may stay idle.")
+    ] = 10
+    periods: Annotated[
+        Sequence[Period], MinLen(1), Setting("The minutes in which this holds.", default="always")
+    ] = ("* * * * *",)
+    timezone: Annotated[
+        str,
+        Form("an IANA time zone, such as Europe/Berlin", _is_time_zone),
+        Setting("Of the periods."),
+    ] = "UTC"
+    scale_factor: Annotated[
+        float,
+        Ge(0),
+        AllowInfNan(False),
+        Setting("Spare capacity as a share of that in use, if that is more than the idle count."),
+    ] = 0.0
+    scale_factor_limit: Annotated[
+        int, Ge(0), Setting("The most spare capacity that the factor can ask for. 0 sets no limit.")
+    ] = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class DockerOptions(Arguments):
+    """The runner's [runners.docker] table."""
+
+    image: Annotated[
+        str,
+        matching("a Docker image, such as alpine:3.22.1", r"\S+"),
+        Setting("For jobs that name none. The runner expands a job's variables in it."),
+    ] = LibraryDefault("alpine:3.22.1")
+    privileged: Annotated[
+        bool, Setting("Makes every job root on its worker, as Docker-in-Docker needs.")
+    ] = False
+    volumes: Annotated[
+        Sequence[Annotated[str, MinLen(1)]],
+        Setting(
+            "Each a path in the container, or `SOURCE:PATH[:MODE]`. The runner expands a job's "
+            "variables in the container's path."
+        ),
+    ] = ("/cache",)
+    pull_policy: Annotated[
+        PullPolicy,
+        Setting("`always` keeps one project's private images from the next job on a worker."),
+    ] = "always"
+    shm_size_mib: Annotated[
+        int | None, Ge(1), Setting("The size of `/dev/shm`.", default="Docker's own")
+    ] = None
+    extra: Annotated[
+        Mapping[str, Any],
+        Setting("Any other key, spelled as in `config.toml`, such as `cap_add: [NET_ADMIN]`."),
+    ] = field(default_factory=dict)
+
+    def problems(self) -> Iterator[str]:
+        for key in self.extra:
+            # The runner matches keys in any case.
+            if option := _OWN_DOCKER_KEYS.get(key.lower()):
+                yield f"Docker's extra options hold {key}. Set the option {option} instead."
+        try:
+            config_toml.render({"extra": self.extra})
+        except Refusal as refusal:
+            yield str(refusal)

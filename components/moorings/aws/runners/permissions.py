@@ -3,8 +3,9 @@
 import pulumi
 import pulumi_aws as aws
 
-from moorings.arguments import Input
-from moorings.aws.roles import Account, Statement, allow
+from moorings.arguments.outputs import Input
+from moorings.aws.account import Account
+from moorings.aws.roles import Statement, allow
 
 
 def to_run(

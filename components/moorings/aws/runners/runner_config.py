@@ -1,7 +1,7 @@
 """The content of the manager's config.toml."""
 
 from moorings.aws.runners import config_toml
-from moorings.aws.runners.manager_boot import ManagerBoot
+from moorings.aws.runners.args import RunnerSettings
 from moorings.aws.runners.options import IdlePolicy
 from moorings.aws.runners.users_files import CA_FILE, SCRIPT_DIR
 
@@ -13,47 +13,49 @@ _WORKER_IS_READY = (
 )
 
 
-def runner_config(boot: ManagerBoot) -> dict[str, object]:
+def runner_config(
+    settings: RunnerSettings, region: str, worker_group: str, cache_bucket: str
+) -> dict[str, object]:
     runner = {
         # First, because write-config.sh replaces the first placeholder and user text may hold one.
         "token": "@TOKEN@",
         # Not the component's name, so that renaming that rolls nothing.
-        "name": boot.worker_group,
-        "url": boot.gitlab_url,
+        "name": worker_group,
+        "url": settings.gitlab_url,
         "executor": "docker-autoscaler",
-        **({} if boot.ca_certificate is None else {"tls-ca-file": CA_FILE}),
+        **({} if settings.ca_certificate is None else {"tls-ca-file": CA_FILE}),
         "cache": {
             "Type": "s3",
             # An unshared cache is filed under the token, and a rotation would lose it.
             "Shared": True,
             "s3": {
                 "AuthenticationType": "iam",
-                "BucketName": boot.cache_bucket,
-                "BucketLocation": boot.region,
+                "BucketName": cache_bucket,
+                "BucketLocation": region,
             },
         },
-        "docker": _docker_table(boot),
+        "docker": _docker_table(settings),
         "autoscaler": {
-            "plugin": f"aws:{boot.plugin_version}",
-            "capacity_per_instance": boot.jobs_per_worker,
-            "max_use_count": boot.max_uses_per_worker,
-            "max_instances": boot.max_workers,
+            "plugin": f"aws:{settings.plugin_version}",
+            "capacity_per_instance": settings.jobs_per_worker,
+            "max_use_count": settings.max_uses_per_worker,
+            "max_instances": settings.max_workers,
             # A successor would delete them anyway, and there may be none.
             "delete_instances_on_shutdown": True,
             "instance_ready_command": _WORKER_IS_READY,
-            "plugin_config": {"name": boot.worker_group},
+            "plugin_config": {"name": worker_group},
             "connector_config": {"username": "ec2-user"},
-            "policy": [_policy_table(policy) for policy in (IdlePolicy(), *boot.idle_policies)],
+            "policy": [_policy_table(policy) for policy in (IdlePolicy(), *settings.idle_policies)],
         },
     }
-    return {"concurrent": boot.max_workers * boot.jobs_per_worker, "runners": [runner]}
+    return {"concurrent": settings.max_workers * settings.jobs_per_worker, "runners": [runner]}
 
 
-def _docker_table(boot: ManagerBoot) -> object:
-    docker = boot.docker
+def _docker_table(settings: RunnerSettings) -> object:
+    docker = settings.docker
     volumes = list(docker.volumes)
     mounts_own_ca = any(_HELPER_CA_FILE in volume.split(":") for volume in volumes)
-    if boot.ca_certificate is not None and not mounts_own_ca:
+    if settings.ca_certificate is not None and not mounts_own_ca:
         volumes.append(f"{CA_FILE}:{_HELPER_CA_FILE}:ro")
     return config_toml.in_key_order(
         {

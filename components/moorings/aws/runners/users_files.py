@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Annotated
 
-from moorings import cloud_config
-from moorings.cloud_config import File
+from moorings.arguments.forms import Form
+from moorings.boot import cloud_config
+from moorings.boot.cloud_config import File
 
 SCRIPT_DIR = "/opt/moorings"
 CA_FILE = "/etc/pki/ca-trust/source/anchors/moorings.crt"
@@ -14,22 +16,16 @@ _CERTIFICATE = re.compile(
 )
 
 
+def _is_pem(text: str) -> bool:
+    return 0 < len(_CERTIFICATE.findall(text)) == text.count("-----BEGIN")
+
+
+Certificates = Annotated[str, Form("whole PEM CERTIFICATE blocks, with no private key", _is_pem)]
+
+
 def users_files(ca_certificate: str | None, snippets: Sequence[str]) -> Iterator[File]:
     if ca_certificate is not None:
         blocks = "\n".join(_CERTIFICATE.findall(ca_certificate))
         lines = (line.strip() for line in blocks.splitlines())
         yield File(CA_FILE, "".join(f"{line}\n" for line in lines if line))
     yield from cloud_config.snippet_files(snippets, SCRIPT_DIR)
-
-
-def users_files_problems(ca_certificate: str | None, snippets: Sequence[str]) -> Iterator[str]:
-    if ca_certificate is not None:
-        whole = len(_CERTIFICATE.findall(ca_certificate))
-        if "PRIVATE KEY" in ca_certificate:
-            yield "the CA certificate holds a private key. Give only the CERTIFICATE blocks."
-        elif not 0 < whole == ca_certificate.count("-----BEGIN"):
-            yield "the CA certificate is not PEM. Give the text of its whole CERTIFICATE blocks."
-    if isinstance(snippets, str):
-        yield "snippets must be a list of scripts, and not one string."
-    elif any("\0" in snippet for snippet in snippets):
-        yield "a snippet holds a NUL character, which no shell can read. Remove it."

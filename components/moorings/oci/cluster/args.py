@@ -1,81 +1,112 @@
 """What an OKE cluster can be told."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
 
-from moorings.arguments import Arguments, Input
-from moorings.oci.network.rules import Role
+from moorings.arguments.forms import Cidr
+from moorings.arguments.outputs import Input
+from moorings.arguments.setting import Drives, Effect, Setting, refused
+from moorings.oci.cluster import versions
+from moorings.oci.cluster.children import CLUSTER, CLUSTER_TYPES, CNI_TYPES, POOL
+from moorings.oci.cluster.pool_args import NodePool
+from moorings.oci.cluster.versions import KubernetesVersion
+from moorings.oci.network.children import Role
 from moorings.oci.tenancy import InCompartment
 
+_REPLACES = refused("that would replace the cluster")
+_RANGES = "options.kubernetesNetworkConfig"
 
-@dataclass(frozen=True, kw_only=True)
-class NodePool(Arguments):
-    """No change replaces the pool. One that `cycles` replaces its nodes, a few at a time."""
 
-    version: str
-    """Exact, such as v1.34.2. A change cycles."""
-    image_id: Input[str]
-    """An OKE image built for that version. A change cycles."""
-    size: int = 1
-    """Default: 1. A change resizes the pool, unless it is autoscaled."""
-    autoscaled: bool = False
-    """Leaves the size to the cluster autoscaler. Default: false. A change replaces nothing."""
-    shape: str = "VM.Standard.E5.Flex"
-    """A flexible shape. Default: VM.Standard.E5.Flex. A change cycles."""
-    ocpus: float = 2
-    """Default: 2. A change cycles."""
-    memory_gb: float = 16
-    """Default: 16. A change cycles."""
-    boot_volume_gb: int = 50
-    """Default: 50. A change cycles."""
-    availability_domains: Sequence[str] = ()
-    """Endings such as AD-1. Default: all. A change lets OKE move nodes."""
-    labels: Mapping[str, str] = field(default_factory=dict)
-    """Default: none. A change cycles."""
-    cloud_init: str | None = None
-    """Takes the place of OKE's own start-up script, so it must run that too, and oci-growfs for a
-    larger disk. Default: OKE's. A change cycles."""
-    boot_revision: int = 1
-    """Of Moorings' scripts: raise it to take a fix. Default: 1. A change cycles."""
-    ssh_key: str | None = None
-    """A public key for opc. Default: none. A change cycles."""
-    cycle: bool = True
-    """Default: true. Without it, or in a basic cluster, a change reaches only new nodes."""
-    max_surge: str = "1"
-    """Extra nodes while cycling, or a share such as 25%. Default: 1. A change replaces nothing."""
-    max_unavailable: str = "0"
-    """Nodes that may be down while cycling. Default: 0. A change replaces nothing."""
-    eviction_grace_minutes: int = 60
-    """How long a node's pods get to leave, at most 60. Default: 60. A change replaces nothing."""
+def _same_cni(cni: str, stored: str | None) -> bool:
+    return CNI_TYPES[cni] == (stored or CNI_TYPES["flannel"])  # Old clusters name none.
 
 
 @dataclass(frozen=True, kw_only=True)
 class OkeClusterSettings(InCompartment):
     """Everything but the cluster's place in a network, so it can be checked before one exists."""
 
-    version: str
-    """The control plane's, such as v1.34.2. It moves one minor at a time, and replaces nothing."""
-    pools: Mapping[str, NodePool] = field(default_factory=dict)
-    """By name. Default: none. Removing or renaming one deletes its nodes."""
-    enhanced: bool = True
-    """Default: true, since a basic cluster cannot cycle nodes. The way back is refused."""
-    cni: Literal["flannel", "vcn-native"] = "flannel"
-    """Default: flannel. A change is refused."""
-    pods_cidr: str = "10.244.0.0/16"
-    """For flannel. Default: 10.244.0.0/16. A change is refused."""
-    services_cidr: str = "10.96.0.0/16"
-    """Default: 10.96.0.0/16. A change is refused."""
-    public_endpoint: bool = False
-    """Default: false. A change replaces nothing."""
-    load_balancers: Literal["internal", "public"] = "internal"
-    """Whose subnet a service gets if it names none. Default: internal. A change is refused."""
-    kms_key_id: Input[str] | None = None
-    """Encrypts Kubernetes secrets. Default: Oracle's key. A change is refused."""
-
-    @property
-    def cni_type(self) -> str:
-        return "FLANNEL_OVERLAY" if self.cni == "flannel" else "OCI_VCN_IP_NATIVE"
+    compartment_id: Annotated[
+        Input[str],
+        Setting(
+            "The compartment's OCID.",
+            refused("OCI cannot move a cluster", "deploy a second cluster there"),
+            drives=[Drives(CLUSTER, "compartmentId")],
+        ),
+    ]
+    version: Annotated[
+        KubernetesVersion,
+        Setting(
+            "The control plane's. It moves one minor version at a time.",
+            Effect("Upgrades the control plane", updates=["Cluster"]),
+            lowered=refused("Kubernetes cannot go back"),
+        ),
+    ]
+    pools: Annotated[
+        Mapping[str, NodePool],
+        Setting(
+            "The node pools, by name.",
+            Effect("Adds or deletes those pools, with their nodes", swaps=["NodePool"]),
+        ),
+    ] = field(default_factory=dict)
+    enhanced: Annotated[
+        bool,
+        Setting(
+            "A basic cluster cannot cycle nodes.",
+            Effect("Upgrades a basic cluster", updates=["Cluster", "NodePool"]),
+            lowered=refused("an enhanced cluster cannot become a basic one"),
+            drives=[
+                Drives(
+                    CLUSTER,
+                    "type",
+                    view=CLUSTER_TYPES.get,
+                    lowers=lambda _, stored: stored == CLUSTER_TYPES[True],
+                )
+            ],
+        ),
+    ] = True
+    cni: Annotated[
+        Literal["flannel", "vcn-native"],
+        Setting(
+            "The pods' network.",
+            _REPLACES,
+            drives=[Drives(CLUSTER, "clusterPodNetworkOptions[0].cniType", same=_same_cni)],
+        ),
+    ] = "flannel"
+    pods_cidr: Annotated[
+        Cidr,
+        Setting(
+            "The pods' range, with flannel.",
+            _REPLACES,
+            drives=[Drives(CLUSTER, f"{_RANGES}.podsCidr")],
+        ),
+    ] = "10.244.0.0/16"
+    services_cidr: Annotated[
+        Cidr,
+        Setting(
+            "The services' range.", _REPLACES, drives=[Drives(CLUSTER, f"{_RANGES}.servicesCidr")]
+        ),
+    ] = "10.96.0.0/16"
+    public_endpoint: Annotated[
+        bool,
+        Setting(
+            "Gives the Kubernetes API a public address.",
+            Effect("Updates the endpoint", updates=["Cluster"]),
+        ),
+    ] = False
+    load_balancers: Annotated[
+        Literal["internal", "public"],
+        Setting("Whose subnet a service gets if it names none.", _REPLACES),
+    ] = "internal"
+    kms_key_id: Annotated[
+        Input[str] | None,
+        Setting(
+            "Encrypts Kubernetes' secrets.",
+            _REPLACES,
+            default="Oracle's key",
+            drives=[Drives(CLUSTER, "kmsKeyId")],
+        ),
+    ] = None
 
     @property
     def load_balancer_role(self) -> Role:
@@ -87,13 +118,37 @@ class OkeClusterSettings(InCompartment):
         roles: list[Role] = ["cp", "workers", self.load_balancer_role]
         return roles if self.cni == "flannel" else [*roles, "pods"]
 
+    def cycles(self, pool: NodePool) -> bool:
+        return pool.cycle and self.enhanced
+
+    def problems(self) -> Iterator[str]:
+        for key, pool in self.pools.items():
+            yield from versions.skew_problems(key, pool.version, self.version)
+            if not f"{pool.max_surge}{pool.max_unavailable}".strip("0%"):
+                yield f"the pool {key} needs a surge or an unavailable count above 0."
+
 
 @dataclass(frozen=True, kw_only=True)
 class OkeClusterArgs(OkeClusterSettings):
-    vcn_id: Input[str]
-    """A change is refused."""
-    subnet_ids: Mapping[Role, Input[str]]
-    """As `OkeNetwork` gives them. A change to the workers' or pods' lets OKE move nodes. Any other
-    is refused."""
-    nsg_ids: Mapping[Role, Input[str]]
-    """As `OkeNetwork` gives them. A change replaces nothing."""
+    vcn_id: Annotated[
+        Input[str], Setting("The VCN of the subnets.", _REPLACES, drives=[Drives(CLUSTER, "vcnId")])
+    ]
+    subnet_ids: Annotated[
+        Mapping[Role, Input[str]],
+        Setting(
+            "By role, as `OkeNetwork` gives them. Those of the control plane and the load "
+            "balancers cannot change.",
+            Effect("Updates the pools. OKE may then move nodes", updates=["NodePool"]),
+        ),
+    ]
+    nsg_ids: Annotated[
+        Mapping[Role, Input[str]],
+        Setting(
+            "By role, as `OkeNetwork` gives them.",
+            Effect("Updates the endpoint and the pools", updates=["Cluster", "NodePool"]),
+            drives=[
+                Drives(CLUSTER, "endpointConfig.nsgIds", view=lambda ids: ids["cp"]),
+                Drives(POOL, "nodeConfigDetails.nsgIds", view=lambda ids: ids["workers"]),
+            ],
+        ),
+    ]

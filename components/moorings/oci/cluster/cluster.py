@@ -1,46 +1,47 @@
 """The cluster and its node pools."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pulumi
 import pulumi_oci as oci
 
 from moorings import lifecycle
-from moorings.adoption import what_stops_running
-from moorings.component import Scope
-from moorings.errors import refuse_any
-from moorings.oci.cluster import guards
-from moorings.oci.cluster.args import NodePool, OkeClusterArgs, OkeClusterSettings
-from moorings.oci.cluster.boot import node_metadata
-from moorings.oci.tenancy import availability_domains, tagged
-from moorings.ownership import Owner, former_names
-
-_TYPE = "moorings:oci:OkeCluster"
-_POOL_LABEL = "moorings/pool"
+from moorings.arguments.outputs import wait
+from moorings.component.adoption import what_stops_running
+from moorings.component.pins import pinning
+from moorings.component.scope import Scope
+from moorings.component.state import former_names
+from moorings.lifecycle import BEHIND, UNVERIFIED
+from moorings.oci.cluster import children, guards
+from moorings.oci.cluster.args import OkeClusterArgs, OkeClusterSettings
+from moorings.oci.cluster.children import CLUSTER_TYPES, CNI_TYPES, POOL_LABEL
+from moorings.oci.tenancy import tag_inputs
 
 
 class OkeCluster(pulumi.ComponentResource):
     """`moorings:oci:OkeCluster`: a protected OKE cluster, whose pools cycle their nodes."""
 
+    TYPE = children.COMPONENT
+
     def __init__(
         self, name: str, args: OkeClusterArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__(_TYPE, name, None, opts)
-        self._scope = scope = Scope(self, name, args.tags, args.pins)
+        super().__init__(self.TYPE, name, None, opts)
+        settings, lookup = args.resolved(), pulumi.InvokeOptions(parent=self)
+        facts, nodes = wait(guards.check(name, settings, lookup, former_names(opts)))
+        pins = pinning(name, settings, facts.deployed)
+        self._scope = scope = Scope(self, name, args.tags, pins.pins)
         self._args = args
-        missing = [role for role in args.roles if role not in args.subnet_ids]
-        refuse_any(name, (f"there is no subnet for the role {role}. Give one." for role in missing))
-        running = guards.check(Owner(_TYPE, name, former_names(opts)), args, scope.lookup)
 
         self.cluster = oci.containerengine.Cluster(
-            scope.name("cluster"),
+            scope.name(children.CLUSTER),
             name=name,
             compartment_id=args.compartment_id,
             vcn_id=args.vcn_id,
             kubernetes_version=args.version,
-            type="ENHANCED_CLUSTER" if args.enhanced else "BASIC_CLUSTER",
+            type=CLUSTER_TYPES[args.enhanced],
             kms_key_id=args.kms_key_id,
-            cluster_pod_network_options=[{"cni_type": args.cni_type}],
+            cluster_pod_network_options=[{"cni_type": CNI_TYPES[args.cni]}],
             endpoint_config={
                 "subnet_id": args.subnet_ids["cp"],
                 "nsg_ids": [args.nsg_ids["cp"]],
@@ -53,25 +54,26 @@ class OkeCluster(pulumi.ComponentResource):
                     "services_cidr": args.services_cidr,
                 },
             },
-            **tagged(scope, args),
+            **tag_inputs(scope, args),
             opts=scope.options(protect=True),
         )
-        self.pools = {key: self._pool(key, pool, running) for key, pool in args.pools.items()}
-        for key, pool in args.pools.items():
-            if key in running.pools and not self._cycles(pool):
-                self._warn_of_old_nodes(key, running.node_changes(key, pool))
-
-        for key in running.pools.keys() & args.pools.keys() if args.cutover else ():
-            if "cloud-init" in running.node_changes(key, args.pools[key]):
-                old_script = (running.pools[key].node_metadata or {}).get("user_data", "")
-                pulumi.log.warn(what_stops_running(old_script), self.pools[key])
+        self.pools = {
+            key: self._pool(key, nodes[key], facts.adopted_metadata.get(key)) for key in args.pools
+        }
 
         self.cluster_id = self.cluster.id
         self.outputs = {
             "clusterId": self.cluster_id,
             "poolIds": {key: pool.id for key, pool in self.pools.items()},
         }
-        self.register_outputs({**self.outputs, "bootUnverified": args.old_host is not None})
+        self.register_outputs(
+            {
+                **self.outputs,
+                UNVERIFIED: args.adopted_boot is not None,
+                BEHIND: any(each.is_behind for each in nodes.values()),
+                **pins.outputs,
+            }
+        )
 
     @staticmethod
     def preflight(
@@ -84,34 +86,33 @@ class OkeCluster(pulumi.ComponentResource):
 
         Give the names of any aliases as `formerly`.
         """
-        owner = Owner(_TYPE, name, formerly)
-        if guards.check(owner, settings, opts).cluster is None:
-            # `protect` refuses that too, but only once the network has moved.
-            guards.refuse_a_move(owner, settings)
+        wait(guards.check(name, settings.resolved(), opts, formerly))
 
-    def _cycles(self, pool: NodePool) -> bool:
-        return pool.cycle and self._args.enhanced
-
-    def _warn_of_old_nodes(self, key: str, changes: list[str]) -> None:
-        if changes:
-            why = "cycling is off" if self._args.enhanced else "a basic cluster cannot cycle nodes"
-            pulumi.log.warn(
-                f"The new {' and '.join(changes)} of the pool {key} will not reach its existing "
-                f"nodes, because {why}. Delete them one at a time, to have them replaced.",
-                self,
-            )
+    def _warn_of_old_nodes(self, key: str, nodes: guards.Nodes) -> None:
+        why = "cycling is off" if self._args.enhanced else "a basic cluster cannot cycle nodes"
+        pulumi.log.warn(
+            f"The new {' and '.join(each.key for each in nodes.edits)} of the pool {key} will not "
+            f"reach its existing nodes, because {why}. Delete them one at a time, to have them "
+            "replaced.",
+            self,
+        )
 
     def _pool(
-        self, key: str, pool: NodePool, running: guards.Running
+        self, key: str, nodes: guards.Nodes, adopted_metadata: Mapping[str, str] | None
     ) -> oci.containerengine.NodePool:
-        scope, args = self._scope, self._args
+        scope, args, pool = self._scope, self._args, self._args.pools[key]
+        if nodes.edits and not args.cycles(pool):
+            self._warn_of_old_nodes(key, nodes)
+        metadata: pulumi.Input[Mapping[str, str]] = nodes.metadata
+        if adopted_metadata is not None and not args.cutover:
+            metadata = pulumi.Output.secret(adopted_metadata)
+        elif adopted_metadata and "user_data" in adopted_metadata:
+            pulumi.log.warn(what_stops_running(adopted_metadata["user_data"]), self)
         is_native = args.cni == "vcn-native"
-        domains = availability_domains(args.tenancy_id, pool.availability_domains, scope.lookup)
-        # The provider cannot empty a list of labels, so one of ours stands in for none.
-        labels = pool.labels or {_POOL_LABEL: key}
+        labels = pool.labels or {POOL_LABEL: key}
         scaled_elsewhere = lifecycle.of(lifecycle.OKE_NODE_POOL).foreign if pool.autoscaled else ()
         return oci.containerengine.NodePool(
-            scope.name(f"pool-{key}"),
+            scope.name(children.POOL.of(key)),
             name=key,
             cluster_id=self.cluster.id,
             compartment_id=args.compartment_id,
@@ -124,9 +125,7 @@ class OkeCluster(pulumi.ComponentResource):
                 "image_id": pool.image_id,
                 "boot_volume_size_in_gbs": str(pool.boot_volume_gb),
             },
-            node_metadata=pulumi.Output.secret(running.pools[key].node_metadata or {})
-            if running.holds(key)
-            else node_metadata(pool),
+            node_metadata=metadata,
             ssh_public_key=pool.ssh_key,
             initial_node_labels=[
                 {"key": label, "value": labels[label]} for label in sorted(labels)
@@ -136,18 +135,18 @@ class OkeCluster(pulumi.ComponentResource):
                 "nsg_ids": [args.nsg_ids["workers"]],
                 "placement_configs": [
                     {"availability_domain": each, "subnet_id": args.subnet_ids["workers"]}
-                    for each in domains
+                    for each in nodes.domains
                 ],
                 "node_pool_pod_network_option_details": {
-                    "cni_type": args.cni_type,
+                    "cni_type": CNI_TYPES[args.cni],
                     "pod_subnet_ids": [args.subnet_ids["pods"]] if is_native else None,
                     "pod_nsg_ids": [args.nsg_ids["pods"]] if is_native else None,
                 },
-                "freeform_tags": tagged(scope, args)["freeform_tags"],
+                "freeform_tags": tag_inputs(scope, args)["freeform_tags"],
                 "defined_tags": args.defined_tags,
             },
             node_pool_cycling_details={
-                "is_node_cycling_enabled": self._cycles(pool),
+                "is_node_cycling_enabled": args.cycles(pool),
                 "maximum_surge": pool.max_surge,
                 "maximum_unavailable": pool.max_unavailable,
             }
@@ -156,7 +155,7 @@ class OkeCluster(pulumi.ComponentResource):
             node_eviction_node_pool_settings={
                 "eviction_grace_duration": _duration(pool.eviction_grace_minutes)
             },
-            **tagged(scope, args),
+            **tag_inputs(scope, args),
             opts=scope.options(
                 ignore_changes=list(scaled_elsewhere),
                 # Cycling a large pool takes a grace period for each node.

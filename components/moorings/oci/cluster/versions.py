@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from typing import Annotated
+
+from moorings.arguments.forms import Form
 
 _MOST_MINORS_BEHIND = 3
 
@@ -11,9 +14,7 @@ def parse(version: str) -> tuple[int, ...] | None:
     return tuple(map(int, match.groups())) if match else None
 
 
-def format_problems(version: str) -> Iterator[str]:
-    if parse(version) is None:
-        yield f"{version!r} is not an exact Kubernetes version. Write one such as v1.34.2."
+KubernetesVersion = Annotated[str, Form("an exact Kubernetes version, such as v1.34.2", parse)]
 
 
 def upgrade_problems(current: str, target: str) -> Iterator[str]:

@@ -2,65 +2,151 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import pulumi
+from annotated_types import Ge, Gt, Interval, MinLen
 
-from moorings.arguments import Input
-from moorings.oci.tenancy import InCompartment
+from moorings.arguments.forms import Cidr, PublicKey, Snippet, exact_version
+from moorings.arguments.outputs import Input
+from moorings.arguments.setting import Drives, Effect, Impact, LibraryDefault, Setting, refused
+from moorings.oci.hosts.children import HOST
+from moorings.oci.network.args import SWAPS_RULES
+from moorings.oci.tenancy import InCompartment, is_domain
+
+_NEW_HOST = Effect(
+    "**Replaces the host**", Impact.NEW_HOSTS, updates=["DynamicGroup"], swaps=["Instance"]
+)
+_RESTARTS = Effect("Restarts the host", Impact.RESTART, updates=["Instance"])
+
+
+def authorized_keys(keys: Sequence[str]) -> str:
+    return "\n".join(sorted({key.strip() for key in keys}))
 
 
 @dataclass(frozen=True, kw_only=True)
 class HostSettings(InCompartment):
     """All that can replace the host is plain, so none of it can turn unknown in a preview."""
 
-    image_id: str
-    """An Oracle Linux 8 or 9 image. A change replaces the host."""
-    ssh_keys: Sequence[str]
-    """Public keys for opc. A change replaces the host."""
-    snippets: Sequence[str] = ()
-    """Shell scripts for the first boot. Default: none. A change replaces the host."""
-    boot_revision: int = 1
-    """Of Moorings' scripts: raise it to take a fix. Default: 1. A change replaces the host."""
-    availability_domain: str = "AD-1"
-    """Its name, or the end of that. Default: AD-1. A change replaces the host."""
-    shape: str = "VM.Standard.E5.Flex"
-    """A flexible shape. Default: VM.Standard.E5.Flex. A change restarts the host."""
-    ocpus: float = 1
-    """Default: 1. A change restarts the host."""
-    memory_gb: float = 4
-    """Default: 4. A change restarts the host."""
-    boot_volume_gb: int = 50
-    """Default: 50. Growing it replaces nothing, and the filesystem follows at the next boot."""
+    image_id: Annotated[
+        str,
+        Setting(
+            "An Oracle Linux 8 or 9 image.",
+            _NEW_HOST,
+            drives=[Drives(HOST, "sourceDetails.sourceId")],
+        ),
+    ]
+    ssh_keys: Annotated[
+        Sequence[PublicKey],
+        MinLen(1),
+        Setting(
+            "For `opc`.",
+            _NEW_HOST,
+            drives=[Drives(HOST, "metadata.ssh_authorized_keys", view=authorized_keys)],
+        ),
+    ]
+    snippets: Annotated[
+        Sequence[Snippet], Setting("Shell scripts for the first boot.", _NEW_HOST)
+    ] = ()
+    boot_revision: Annotated[
+        int, Ge(1), Setting("Increase it to get a host with today's boot scripts.", _NEW_HOST)
+    ] = 1
+    availability_domain: Annotated[
+        str,
+        Setting(
+            "Its name, or the end of that.",
+            _NEW_HOST,
+            drives=[Drives(HOST, "availabilityDomain", same=is_domain)],
+        ),
+    ] = "AD-1"
+    shape: Annotated[
+        str, Setting("A flexible shape.", _RESTARTS, drives=[Drives(HOST, "shape")])
+    ] = "VM.Standard.E5.Flex"
+    ocpus: Annotated[
+        float, Gt(0), Setting("Its cores.", _RESTARTS, drives=[Drives(HOST, "shapeConfig.ocpus")])
+    ] = 1
+    memory_gb: Annotated[
+        float,
+        Gt(0),
+        Setting("Its memory.", _RESTARTS, drives=[Drives(HOST, "shapeConfig.memoryInGbs")]),
+    ] = 4
+    boot_volume_gb: Annotated[
+        int,
+        Interval(ge=1, le=32768),
+        Setting(
+            "Its disk.",
+            Effect("Grows the disk. Its filesystem follows at the next boot", updates=["Instance"]),
+            lowered=refused("a disk cannot shrink", "increase bootRevision too, for a new host"),
+            drives=[Drives(HOST, "sourceDetails.bootVolumeSizeInGbs")],
+        ),
+    ] = 50
 
 
 @dataclass(frozen=True, kw_only=True)
 class BastionSettings(HostSettings):
-    allowed_cidrs: Sequence[str] = ()
-    """Who may connect over SSH. Default: nobody. A change replaces nothing."""
+    allowed_cidrs: Annotated[Sequence[Cidr], Setting("Who may connect over SSH.", SWAPS_RULES)] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class OperatorSettings(HostSettings):
-    helm_version: str = "3.19.0"
-    """Default: 3.19.0. A change replaces the host."""
+    tenancy_id: Annotated[
+        str,
+        Setting(
+            "The tenancy's OCID.",
+            Effect("Replaces the dynamic group", updates=["Policy"], swaps=["DynamicGroup"]),
+        ),
+    ]
+    helm_version: Annotated[
+        str, exact_version("3.0.0"), Setting("Of the Helm that it installs.", _NEW_HOST)
+    ] = LibraryDefault("3.19.0")
 
 
 @dataclass(frozen=True, kw_only=True)
-class OkeBastionArgs(BastionSettings):
-    subnet_id: Input[str]
-    """A public subnet. A change replaces the host."""
-    nsg_id: Input[str]
-    """A change replaces nothing."""
+class HostPlacement(HostSettings):
+    subnet_id: Annotated[
+        Input[str],
+        Setting(
+            "A public subnet for the bastion, and a private one for the operator.",
+            _NEW_HOST,
+            drives=[Drives(HOST, "createVnicDetails.subnetId")],
+            needs_cutover=False,
+        ),
+    ]
+    nsg_id: Annotated[
+        Input[str],
+        Setting(
+            "The host's security group.",
+            Effect(
+                "Moves the host, and the bastion's rules, to that group",
+                updates=["Instance"],
+                swaps=SWAPS_RULES.swaps,
+            ),
+            drives=[Drives(HOST, "createVnicDetails.nsgIds")],
+        ),
+    ]
 
 
 @dataclass(frozen=True, kw_only=True)
-class OkeOperatorArgs(OperatorSettings):
-    subnet_id: Input[str]
-    """A private subnet. A change replaces the host."""
-    nsg_id: Input[str]
-    """A change replaces nothing."""
-    cluster_id: Input[str]
-    """A change replaces nothing."""
-    home_provider: pulumi.ProviderResource | None = None
-    """For identity resources. Default: one with this component's credentials, in the home region.
-    A change may replace those resources, and not the host."""
+class OkeBastionArgs(BastionSettings, HostPlacement):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class OkeOperatorArgs(OperatorSettings, HostPlacement):
+    cluster_id: Annotated[
+        Input[str],
+        Setting(
+            "The cluster that it manages.",
+            Effect(
+                "Points the host and its policy at that cluster", updates=["Instance", "Policy"]
+            ),
+        ),
+    ]
+    home_provider: Annotated[
+        pulumi.ProviderResource | None,
+        Setting(
+            "For identity resources.",
+            Effect("Hands them to that provider", swaps=["oci home"]),
+            default="one with the component's settings, in the home region",
+        ),
+    ] = None

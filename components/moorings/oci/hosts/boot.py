@@ -1,24 +1,23 @@
 """The boot data of the bastion and the operator, as instance metadata."""
 
-import re
 from base64 import b64encode
-from collections.abc import Iterator
 
-from moorings import cloud_config
-from moorings.cloud_config import File
-from moorings.host_files import HostFiles
-from moorings.oci.hosts.args import HostSettings, OperatorSettings
-from moorings.oci.tenancy import metadata_problems
+from moorings.boot import cloud_config, keeping
+from moorings.boot.cloud_config import File, packaged
+from moorings.oci.hosts.args import HostSettings, OperatorSettings, authorized_keys
 
 _SCRIPT_DIR = "/opt/moorings"
 _UNITS = ("moorings-tools.service", "moorings-tools.timer")
 
 
-def user_data(settings: HostSettings) -> str:
+def boot_data(settings: HostSettings, running: str | None) -> keeping.BootData:
+    return keeping.boot_data(settings, render, running)
+
+
+def render(settings: HostSettings) -> str:
     snippets = cloud_config.snippet_files(settings.snippets, _SCRIPT_DIR)
     commands = [["bash", "-e", snippet.path] for snippet in snippets]
-    host = HostFiles(__package__, settings.boot_revision)
-    grow = host.file("grow-root.sh", "/var/lib/cloud/scripts/per-boot")
+    grow = packaged(__package__, "grow-root.sh", "/var/lib/cloud/scripts/per-boot")
     if not isinstance(settings, OperatorSettings):
         return cloud_config.render(files=[grow, *snippets], commands=commands)
     variables = {"HELM_VERSION": settings.helm_version, "METADATA_URL": "http://169.254.169.254"}
@@ -26,8 +25,8 @@ def user_data(settings: HostSettings) -> str:
         files=[
             File(f"{_SCRIPT_DIR}/settings.env", cloud_config.env_file(variables)),
             File("/etc/profile.d/moorings.sh", "export OCI_CLI_AUTH=instance_principal\n"),
-            host.file("keep-tools.sh", _SCRIPT_DIR),
-            *(host.file(unit, "/etc/systemd/system") for unit in _UNITS),
+            packaged(__package__, "keep-tools.sh", _SCRIPT_DIR),
+            *(packaged(__package__, unit, "/etc/systemd/system") for unit in _UNITS),
             grow,
             *snippets,
         ],
@@ -35,21 +34,9 @@ def user_data(settings: HostSettings) -> str:
     )
 
 
-def metadata(settings: HostSettings) -> dict[str, str]:
+def metadata(settings: HostSettings, user_data: str) -> dict[str, str]:
     """Not gzipped, since compressed bytes vary between versions of Python."""
     return {
-        "ssh_authorized_keys": "\n".join(sorted({key.strip() for key in settings.ssh_keys})),
-        "user_data": b64encode(user_data(settings).encode()).decode(),
+        "ssh_authorized_keys": authorized_keys(settings.ssh_keys),
+        "user_data": b64encode(user_data.encode()).decode(),
     }
-
-
-def problems(settings: HostSettings) -> Iterator[str]:
-    yield from settings.tag_problems()
-    if not settings.ssh_keys:
-        yield "nobody could log in. Give at least one SSH key."
-    yield from cloud_config.ssh_key_problems(settings.ssh_keys)
-    if isinstance(settings, OperatorSettings) and not re.fullmatch(
-        r"[0-9]+(\.[0-9]+){2}", settings.helm_version
-    ):
-        yield f"{settings.helm_version!r} is not an exact Helm version, such as 3.19.0."
-    yield from metadata_problems(metadata(settings))

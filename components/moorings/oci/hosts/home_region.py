@@ -7,27 +7,29 @@ from typing import Any
 import pulumi
 import pulumi_oci as oci
 
-from moorings.arguments import if_set
-from moorings.component import Scope
-from moorings.lookups import look_up
-from moorings.properties import camel_case
+from moorings.arguments.outputs import settle, settled
+from moorings.component.scope import Scope
+from moorings.lifecycle.properties import UNKNOWN, camel_case
 
 
-def home_provider(scope: Scope, tenancy_id: str) -> oci.Provider:
+def home_provider(scope: Scope, region: str | None) -> oci.Provider:
     """A new provider inherits nothing, so it is given every setting of the component's own."""
     own = scope.parent.get_provider("oci::")
-    settings = {key: _setting(own, key) for key in signature(oci.ProviderArgs).parameters}
-    found = look_up(oci.identity.get_region_subscriptions, tenancy_id=tenancy_id, opts=scope.lookup)
-    regions = found.region_subscriptions
-    settings["region"] = next(each.region_name for each in regions if each.is_home_region)
+    keys = signature(oci.ProviderArgs).parameters
+    outputs = settle({key: vars(own)[key] for key in keys} if own else {})
+    # A preview would pass an output with no value on as unknown.
+    given = {
+        key: each for key, each in outputs.items() if settled(each).value not in (None, UNKNOWN)
+    }
+    settings = {key: _setting(key, given.get(key), own is None) for key in keys}
+    settings["region"] = region
     return oci.Provider(scope.name("home"), **settings, opts=scope.options())
 
 
-def _setting(own: pulumi.ProviderResource | None, key: str) -> Any:
+def _setting(key: str, text: Any, is_default_provider: bool) -> Any:
     config, name = pulumi.Config("oci"), camel_case(key)
-    text: Any = if_set(vars(own)[key]) if own else None
     # The tenancy stamps its tags whichever provider is used.
-    if text is None and (own is None or key == "ignore_defined_tags"):
+    if text is None and (is_default_provider or key == "ignore_defined_tags"):
         is_secret = pulumi.runtime.is_config_secret(f"oci:{name}")
         text = config.get_secret(name) if is_secret else config.get(name)
     # The SDK has an output for each setting that is text. The others travel as JSON.

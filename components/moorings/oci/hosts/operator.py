@@ -3,31 +3,30 @@
 import pulumi
 import pulumi_oci as oci
 
-from moorings.component import Scope
-from moorings.oci.hosts.args import OkeOperatorArgs, OperatorSettings
+from moorings.oci.hosts import children
+from moorings.oci.hosts.args import OkeOperatorArgs
 from moorings.oci.hosts.home_region import home_provider
-from moorings.oci.hosts.instance import checked_domain, declare_instance
-from moorings.oci.tenancy import tagged
+from moorings.oci.hosts.instance import OkeHost
+from moorings.oci.tenancy import tag_inputs
 
 
-class OkeOperator(pulumi.ComponentResource):
+class OkeOperator(OkeHost):
     """`moorings:oci:OkeOperator`: a host that may manage one cluster, and nothing else."""
+
+    TYPE = children.OPERATOR
 
     def __init__(
         self, name: str, args: OkeOperatorArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__("moorings:oci:OkeOperator", name, None, opts)
-        scope = Scope(self, name, args.tags, args.pins)
-        domain = checked_domain(name, args, scope.lookup)
-        self.host = declare_instance(scope, args, domain, {"cluster_id": args.cluster_id})
-
-        home = args.home_provider or home_provider(scope, args.tenancy_id)
+        super().__init__(name, args, opts, {"cluster_id": args.cluster_id})
+        scope = self._scope
+        home = args.home_provider or home_provider(scope, self._checked.home_region)
         self.dynamic_group = oci.identity.DynamicGroup(
             scope.name("identity"),
             compartment_id=args.tenancy_id,
             description="The operator host of an OKE cluster",
             matching_rule=pulumi.Output.format("instance.id = '{0}'", self.host.id),
-            **tagged(scope, args),
+            **tag_inputs(scope, args),
             opts=scope.options(provider=home),
         )
         statement = pulumi.Output.format(
@@ -42,15 +41,8 @@ class OkeOperator(pulumi.ComponentResource):
             compartment_id=args.compartment_id,
             description="Lets an operator host manage its OKE cluster",
             statements=[statement],
-            **tagged(scope, args),
+            **tag_inputs(scope, args),
             opts=scope.options(provider=home),
         )
         self.outputs = {"operatorId": self.host.id, "operatorIp": self.host.private_ip}
-        self.register_outputs({**self.outputs, "bootUnverified": args.old_host is not None})
-
-    @staticmethod
-    def preflight(
-        name: str, settings: OperatorSettings, opts: pulumi.InvokeOptions | None = None
-    ) -> None:
-        """Raise what the constructor would refuse, and register nothing."""
-        checked_domain(name, settings, opts)
+        self.register_outputs(self.outputs | self._own_outputs)

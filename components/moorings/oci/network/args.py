@@ -1,41 +1,140 @@
 """What an OKE network can be told."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network
+from typing import Annotated, Literal
 
-from moorings.arguments import Input, cidr_problems
-from moorings.oci.network.rules import ROLES, NsgRule, Role
+from annotated_types import Interval
+
+from moorings.arguments.base import Arguments
+from moorings.arguments.forms import Cidr, Form, is_cidr
+from moorings.arguments.outputs import Input
+from moorings.arguments.setting import Drives, Effect, Setting, refused
+from moorings.oci.network import children
+from moorings.oci.network.children import CONTROLLER_ROLES, ROLES, SERVICES, SUBNET, Role
 from moorings.oci.tenancy import InCompartment
+
+Protocol = Literal["tcp", "udp", "icmp", "all"]
+
+SWAPS_RULES = Effect("Adds or removes those rules", swaps=["NetworkSecurityGroupSecurityRule"])
+_REBUILDS = refused("that would rebuild the cluster and its hosts")
+
+
+def _port_range(text: str) -> tuple[int, int]:
+    low, _, high = text.partition("-")
+    return int(low), int(high or low)
+
+
+def _is_ports(text: str) -> bool:
+    low, high = _port_range(text) if re.fullmatch(r"[0-9]{1,5}(-[0-9]{1,5})?", text) else (0, 0)
+    return 1 <= low <= high <= 65535
+
+
+def _has_a_list(role: Role) -> Drives:
+    return Drives(SUBNET.of(role), "securityListIds", view=lambda roles: role in roles)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NsgRule(Arguments):
+    """A rule of a network security group."""
+
+    role: Annotated[Role, Setting("Whose group holds the rule.")]
+    direction: Annotated[Literal["ingress", "egress"], Setting("Seen from that group.")]
+    peer: Annotated[
+        str,
+        Form(
+            "an IPv4 range, a role or `services`",
+            lambda peer: peer in (*ROLES, SERVICES) or is_cidr(peer),
+        ),
+        Setting("The other end."),
+    ]
+    protocol: Annotated[Protocol, Setting("`icmp` admits only path MTU discovery.")] = "tcp"
+    ports: Annotated[
+        Annotated[str, Form("a port or a range, such as 443 or 8000-8080", _is_ports)] | None,
+        Setting("For `tcp` and `udp`.", default="all"),
+    ] = None
+
+    @property
+    def key(self) -> str:
+        return children.rule_key(self.role, self.direction, self.protocol, self.peer, self.ports)
+
+    @property
+    def port_range(self) -> tuple[int, int] | None:
+        return None if self.ports is None else _port_range(self.ports)
 
 
 @dataclass(frozen=True, kw_only=True)
 class OkeNetworkArgs(InCompartment):
-    cidr: str = "10.0.0.0/16"
-    """The VCN's range, from /16 to /20. Default: 10.0.0.0/16. A change is refused."""
-    subnet_ranges: Mapping[Role, str] = field(default_factory=dict)
-    """Subnets for just these roles. Default: one for each role, carved from the range. A change
-    adds, resizes or deletes those subnets."""
-    controller_lists: Sequence[Role] = ("workers", "int_lb", "pub_lb")
-    """The roles whose subnets have a list of their own, for the controller to edit. The rest share
-    the default list. Default: workers and both load balancers. A change replaces no subnet."""
-    vcn_id: Input[str] | None = None
-    """An existing VCN, in which only security groups are made. Default: a new one. A change is
-    refused once there is a cluster."""
-    subnet_ids: Mapping[Role, Input[str]] = field(default_factory=dict)
-    """That VCN's subnets, for the roles that you use. Default: none. A change replaces the hosts
-    in that subnet."""
-    public_endpoint: bool = False
-    """Routes the control plane's subnet through the internet gateway. Default: false. A change
-    replaces nothing."""
-    api_cidrs: Sequence[str] = ()
-    """Who else may reach the Kubernetes API. Default: only the operator. A change replaces
-    nothing."""
-    public_ports: Sequence[int] = (80, 443)
-    """What load balancers may open to outside the VCN. Default: 80 and 443. A change replaces
-    nothing."""
-    extra_rules: Sequence[NsgRule] = ()
-    """Default: none. A change touches only those rules."""
+    cidr: Annotated[
+        Cidr,
+        Setting(
+            "The VCN's range. Subnets can be carved from a /16 to a /20.",
+            _REBUILDS,
+            drives=[Drives(children.VCN, "cidrBlocks", same=lambda cidr, blocks: cidr in blocks)],
+        ),
+    ] = "10.0.0.0/16"
+    subnet_ranges: Annotated[
+        Mapping[Role, Cidr],
+        Setting(
+            "Subnets for just these roles.",
+            Effect("Adds, resizes or deletes those subnets", updates=["Subnet"], swaps=["Subnet"]),
+            default="all seven, carved from `cidr`",
+        ),
+    ] = field(default_factory=dict)
+    controller_lists: Annotated[
+        Sequence[Role],
+        Setting(
+            "The roles whose subnets have a security list of their own, for the cloud controller "
+            "to edit. The rest share the default list.",
+            Effect("Adds or deletes those lists", updates=["Subnet"], swaps=["SecurityList"]),
+            drives=[_has_a_list(role) for role in ROLES],
+        ),
+    ] = CONTROLLER_ROLES
+    vcn_id: Annotated[
+        Input[str] | None,
+        Setting(
+            "An existing VCN, in which only security groups are made.",
+            _REBUILDS,
+            default="a new VCN",
+            drives=[
+                Drives(
+                    children.SECURITY_GROUP.of("cp"),
+                    "vcnId",
+                    same=lambda id, stored: id in (None, stored),
+                )
+            ],
+        ),
+    ] = None
+    subnet_ids: Annotated[
+        Mapping[Role, Input[str]],
+        Setting(
+            "That VCN's subnets, for the roles that you use.",
+            Effect("Passes them on: see the subnets of the cluster and the hosts"),
+            removed=refused("an existing VCN needs them"),
+        ),
+    ] = field(default_factory=dict)
+    public_endpoint: Annotated[
+        bool,
+        Setting(
+            "Routes the control plane's subnet through the internet gateway.",
+            Effect("Moves that subnet's route", updates=["Subnet cp"]),
+            default="the cluster's; in Python, `false`",
+            drives=[Drives(SUBNET.of("cp"), "routeTableId")],
+        ),
+    ] = False
+    api_cidrs: Annotated[
+        Sequence[Cidr],
+        Setting("Who may reach the Kubernetes API, besides the operator.", SWAPS_RULES),
+    ] = ()
+    public_ports: Annotated[
+        Sequence[Annotated[int, Interval(ge=1, le=65535)]],
+        Setting("What load balancers may open to outside the VCN.", SWAPS_RULES),
+    ] = (80, 443)
+    extra_rules: Annotated[
+        Sequence[NsgRule], Setting("More rules for the security groups.", SWAPS_RULES)
+    ] = ()
 
     def subnet_cidrs(self) -> dict[Role, str]:
         """The last quarter of the range stays free."""
@@ -48,18 +147,11 @@ class OkeNetworkArgs(InCompartment):
         return dict(zip(ROLES, map(str, ranges), strict=True))
 
     def problems(self) -> Iterator[str]:
-        yield from self.tag_problems()
-        yield from cidr_problems([self.cidr, *self.subnet_ranges.values(), *self.api_cidrs])
         is_new = self.vcn_id is None
-        if (
-            is_new
-            and not self.subnet_ranges
-            and self.cidr.rpartition("/")[2] not in map(str, range(16, 21))
-        ):
+        if is_new and not self.subnet_ranges and not 16 <= IPv4Network(self.cidr).prefixlen <= 20:
             yield f"the range {self.cidr} has the wrong size. Use one from /16 to /20."
         if is_new == bool(self.subnet_ids):
             yield "an existing VCN's id and its subnets' ids go together. Give both, or neither."
-        if any(port not in range(1, 65536) for port in self.public_ports):
-            yield "a public port must be from 1 to 65535."
         for rule in self.extra_rules:
-            yield from rule.problems()
+            if rule.ports and rule.protocol not in ("tcp", "udp"):
+                yield f"only tcp and udp have ports. Remove them from the rule {rule.key}."

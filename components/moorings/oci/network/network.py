@@ -1,39 +1,38 @@
 """The network of an OKE cluster. Our rules are in security groups; lists are the controller's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import pulumi
 import pulumi_oci as oci
 
-from moorings.arguments import Input, settled
-from moorings.component import Scope
-from moorings.errors import refuse_any
-from moorings.lookups import look_up
+from moorings.arguments.outputs import Input, wait
+from moorings.component.pins import pinning
+from moorings.component.scope import Scope
+from moorings.component.state import former_names
+from moorings.oci.network import children, guards
 from moorings.oci.network.args import OkeNetworkArgs
-from moorings.oci.network.rules import ROLES, Role, required_rules
+from moorings.oci.network.children import ROLES, SECURITY_GROUP, Role
+from moorings.oci.network.rules import required_rules
 from moorings.oci.network.security_group import declare_rule
 from moorings.oci.network.vcn import Vcn
-from moorings.oci.tenancy import owned_by, placed
-from moorings.ownership import Owner, former_names
+from moorings.oci.tenancy import common_inputs
 
-_TYPE = "moorings:oci:OkeNetwork"
 _BALANCERS: dict[str, Role] = {"public": "pub_lb", "internal": "int_lb"}
 
 
 class OkeNetwork(pulumi.ComponentResource):
     """`moorings:oci:OkeNetwork`: a VCN with a subnet and a security group for each role."""
 
+    TYPE = children.COMPONENT
+
     def __init__(
         self, name: str, args: OkeNetworkArgs, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__(_TYPE, name, None, opts)
-        scope = Scope(self, name, args.tags, args.pins)
-        self.preflight(name, args, scope.lookup, former_names(opts))
-        services = next(
-            each
-            for each in look_up(oci.core.get_services, opts=scope.lookup).services
-            if each.cidr_block.startswith("all-")
-        )
+        super().__init__(self.TYPE, name, None, opts)
+        settings, lookup = args.resolved(), pulumi.InvokeOptions(parent=self)
+        state, services = wait(guards.check(name, settings, lookup, former_names(opts)))
+        pins = pinning(name, settings, state)
+        scope = Scope(self, name, args.tags, pins.pins)
 
         self.own: Vcn | None = None
         """The VCN and its parts, unless it is an existing one."""
@@ -48,9 +47,9 @@ class OkeNetwork(pulumi.ComponentResource):
 
         self.security_groups = {
             role: oci.core.NetworkSecurityGroup(
-                scope.name(role),
+                scope.name(SECURITY_GROUP.of(role)),
                 vcn_id=self.vcn_id,
-                **placed(scope, args, role),
+                **common_inputs(scope, args, SECURITY_GROUP.of(role)),
                 opts=scope.options(),
             )
             for role in ROLES
@@ -59,7 +58,7 @@ class OkeNetwork(pulumi.ComponentResource):
         wanted = [*required_rules(args.cidr, args.public_ports, args.api_cidrs), *args.extra_rules]
         groups = {str(role): group for role, group in self.nsg_ids.items()}
         self.rules = {
-            rule.key: declare_rule(scope, rule, groups, services.cidr_block)
+            rule.key: declare_rule(scope, rule, groups, services["cidrBlock"])
             for rule in dict.fromkeys(wanted)
         }
 
@@ -78,7 +77,7 @@ class OkeNetwork(pulumi.ComponentResource):
             "defaultSecurityListId": self.own.default_security_list.id if self.own else None,
             "serviceAnnotations": self.service_annotations,
         }
-        self.register_outputs(self.outputs)
+        self.register_outputs({**self.outputs, **pins.outputs})
 
     @staticmethod
     def preflight(
@@ -91,8 +90,7 @@ class OkeNetwork(pulumi.ComponentResource):
 
         Give the names of any aliases as `formerly`.
         """
-        refuse_any(name, args.problems())
-        refuse_any(name, _layout_problems(Owner(_TYPE, name, formerly), args, opts))
+        wait(guards.check(name, args.resolved(), opts, formerly))
 
     def _annotations(self, role: Role) -> dict[str, Input[str]]:
         return {
@@ -103,18 +101,3 @@ class OkeNetwork(pulumi.ComponentResource):
             "service.beta.kubernetes.io/oci-load-balancer-subnet1": self.subnet_ids[role],
             "service.beta.kubernetes.io/oci-load-balancer-internal": str(role == "int_lb").lower(),
         }
-
-
-def _layout_problems(
-    owner: Owner, args: OkeNetworkArgs, opts: pulumi.InvokeOptions | None
-) -> Iterator[str]:
-    compartment = settled(args.compartment_id)
-    if compartment is None:
-        return
-    vcns = look_up(oci.core.get_vcns, compartment_id=compartment, opts=opts).virtual_networks
-    for vcn in owned_by(owner, vcns or []):
-        if args.vcn_id is not None or args.cidr not in vcn.cidr_blocks:
-            yield (
-                f"this network is {vcn.id}, with the range {vcn.cidr_blocks[0]}. Another range or "
-                "VCN would rebuild the cluster and its hosts. Put the setting back."
-            )

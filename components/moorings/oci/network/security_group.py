@@ -6,10 +6,9 @@ from typing import Any
 import pulumi
 import pulumi_oci as oci
 
-from moorings.component import Scope
-from moorings.oci.network.rules import SERVICES, NsgRule
-
-_PROTOCOL_NUMBERS = {"tcp": "6", "udp": "17", "icmp": "1", "all": "all"}
+from moorings.component.scope import Scope
+from moorings.oci.network.args import NsgRule
+from moorings.oci.network.children import PATH_MTU_DISCOVERY, PROTOCOL_NUMBERS, RULE, SERVICES
 
 
 def declare_rule(
@@ -25,12 +24,12 @@ def declare_rule(
         span = {"min": ports[0], "max": ports[1]}
         options[f"{rule.protocol}_options"] = {"destination_port_range": span}
     if rule.protocol == "icmp":
-        options["icmp_options"] = {"type": 3, "code": 4}
+        options["icmp_options"] = PATH_MTU_DISCOVERY
     return oci.core.NetworkSecurityGroupSecurityRule(
-        scope.name(rule.key),
+        scope.name(RULE.of(rule.key)),
         network_security_group_id=groups[rule.role],
         direction=rule.direction.upper(),
-        protocol=_PROTOCOL_NUMBERS[rule.protocol],
+        protocol=PROTOCOL_NUMBERS[rule.protocol],
         stateless=False,
         opts=scope.options(),
         **options,

@@ -6,10 +6,14 @@ import pulumi
 import pulumi_oci as oci
 
 from moorings import lifecycle
-from moorings.component import Scope
+from moorings.component.lookups import Answer
+from moorings.component.scope import Scope
+from moorings.lifecycle.children import Child
+from moorings.oci.network import children
 from moorings.oci.network.args import OkeNetworkArgs
-from moorings.oci.network.rules import ANYWHERE, Role
-from moorings.oci.tenancy import placed
+from moorings.oci.network.children import Role
+from moorings.oci.network.rules import ANYWHERE
+from moorings.oci.tenancy import common_inputs
 
 # The control plane's is here so that its endpoint can turn public: the flag replaces a subnet.
 _MAY_HAVE_PUBLIC_ADDRESSES = ("bastion", "pub_lb", "cp")
@@ -20,36 +24,35 @@ class Vcn:
         self,
         scope: Scope,
         args: OkeNetworkArgs,
-        services: oci.core.outputs.GetServicesServiceResult,
+        services: Answer,
     ) -> None:
         self._scope = scope
         self._args = args
         self.vcn = oci.core.Vcn(
-            scope.name("vcn"),
+            scope.name(children.VCN),
             cidr_blocks=[args.cidr],
             dns_label="oke",
-            **placed(scope, args, "vcn"),
+            **common_inputs(scope, args, children.VCN),
             opts=scope.options(),
         )
         # Creating this empties the list. Deleting it would do so again, so it is retained.
         self.default_security_list = oci.core.DefaultSecurityList(
-            scope.name("default"),
+            scope.name(children.DEFAULT_LIST),
             manage_default_resource_id=self.vcn.default_security_list_id,
             opts=self._frozen(retain_on_delete=True),
         )
         self.security_lists = {
             role: oci.core.SecurityList(
-                scope.name(role),
+                scope.name(children.SECURITY_LIST.of(role)),
                 vcn_id=self.vcn.id,
-                **placed(scope, args, role),
+                **common_inputs(scope, args, children.SECURITY_LIST.of(role)),
                 opts=self._frozen(),
             )
             for role in args.controller_lists
         }
-        public, private = self._route_tables(services)
-        routed_publicly = ("bastion", "pub_lb", *(["cp"] if args.public_endpoint else []))
+        tables = self._route_tables(services)
         self.subnets = {
-            role: self._subnet(role, cidr, public if role in routed_publicly else private)
+            role: self._subnet(role, cidr, tables[children.routes_of(role, args.public_endpoint)])
             for role, cidr in args.subnet_cidrs().items()
         }
 
@@ -60,53 +63,55 @@ class Vcn:
             ignore_changes=[*security_list.foreign, *security_list.rewrite_foreign], **options
         )
 
-    def _route_tables(
-        self, services: oci.core.outputs.GetServicesServiceResult
-    ) -> tuple[oci.core.RouteTable, oci.core.RouteTable]:
+    def _route_tables(self, services: Answer) -> dict[Child, oci.core.RouteTable]:
         scope = self._scope
 
-        def common(part: str) -> dict[str, Any]:
+        def common(child: Child) -> dict[str, Any]:
             return {
                 "vcn_id": self.vcn.id,
                 "opts": scope.options(),
-                **placed(scope, self._args, part),
+                **common_inputs(scope, self._args, child),
             }
 
-        internet = oci.core.InternetGateway(scope.name("internet"), **common("internet"))
-        nat = oci.core.NatGateway(scope.name("nat"), **common("nat"))
+        internet = oci.core.InternetGateway(
+            scope.name(children.INTERNET_GATEWAY), **common(children.INTERNET_GATEWAY)
+        )
+        nat = oci.core.NatGateway(scope.name(children.NAT_GATEWAY), **common(children.NAT_GATEWAY))
         oracle = oci.core.ServiceGateway(
-            scope.name("services"), services=[{"service_id": services.id}], **common("services")
+            scope.name(children.SERVICE_GATEWAY),
+            services=[{"service_id": services["id"]}],
+            **common(children.SERVICE_GATEWAY),
         )
         public = oci.core.RouteTable(
-            scope.name("public"),
+            scope.name(children.PUBLIC_ROUTES),
             route_rules=[{"destination": ANYWHERE, "network_entity_id": internet.id}],
-            **common("public"),
+            **common(children.PUBLIC_ROUTES),
         )
         private = oci.core.RouteTable(
-            scope.name("private"),
+            scope.name(children.PRIVATE_ROUTES),
             route_rules=[
                 {"destination": ANYWHERE, "network_entity_id": nat.id},
                 {
-                    "destination": services.cidr_block,
+                    "destination": services["cidrBlock"],
                     "destination_type": "SERVICE_CIDR_BLOCK",
                     "network_entity_id": oracle.id,
                 },
             ],
-            **common("private"),
+            **common(children.PRIVATE_ROUTES),
         )
-        return public, private
+        return {children.PUBLIC_ROUTES: public, children.PRIVATE_ROUTES: private}
 
     def _subnet(self, role: Role, cidr: str, routes: oci.core.RouteTable) -> oci.core.Subnet:
         # One list each: of several, the controller would edit the oldest.
         security_list = self.security_lists.get(role, self.default_security_list)
         return oci.core.Subnet(
-            self._scope.name(role),
+            self._scope.name(children.SUBNET.of(role)),
             vcn_id=self.vcn.id,
             cidr_block=cidr,
             dns_label=role.replace("_", ""),
             prohibit_public_ip_on_vnic=role not in _MAY_HAVE_PUBLIC_ADDRESSES,
             route_table_id=routes.id,
             security_list_ids=[security_list.id],
-            **placed(self._scope, self._args, role),
+            **common_inputs(self._scope, self._args, children.SUBNET.of(role)),
             opts=self._scope.options(),
         )

@@ -83,6 +83,17 @@ def _an_update_keeps_the_mixed_policy(original: Mend, self: Any, **named: Any) -
         self.mixed_instances_policy = policy
 
 
+@wraps(FakeAutoScalingGroup, "set_desired_capacity")
+def _a_mixed_group_reaches_its_capacity(original: Mend, self: Any, capacity: int | None) -> None:
+    """moto rounds both shares down, and the provider then waits for the missing host."""
+    policy = self.mixed_instances_policy
+    self.mixed_instances_policy = policy and policy | {"InstancesDistribution": {}}
+    try:
+        original(self, capacity)
+    finally:
+        self.mixed_instances_policy = policy
+
+
 @wraps(AutoScalingBackend, "set_instance_protection")
 def _a_surplus_host_goes_once_unprotected(original: Mend, self: Any, name: str, *rest: Any) -> None:
     original(self, name, *rest)

@@ -1,0 +1,102 @@
+"""Arguments that come from other resources, and how to read them early."""
+
+from asyncio import Future, gather
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from inspect import isawaitable
+from typing import Annotated, Any, TypeVar, cast, get_args
+from weakref import WeakKeyDictionary
+
+import pulumi
+from pulumi.runtime.sync_await import _sync_await
+
+from moorings.lifecycle.children import name_part
+from moorings.lifecycle.properties import UNKNOWN, PropertyPath, holds_unknown
+
+T = TypeVar("T")
+
+
+class MayBeOutput:
+    """Validation sees only plain values, so it checks an `Input[T]` as a `T`."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        return handler.generate_schema(get_args(source)[0])
+
+
+Input = Annotated[T | Awaitable[T] | pulumi.Output[T], MayBeOutput()]
+
+
+def wait(pending: Awaitable[T]) -> T:
+    """Everything else that is under way goes on meanwhile."""
+    result: T = (
+        pending.result() if isinstance(pending, Future) and pending.done() else _sync_await(pending)
+    )
+    return result
+
+
+@dataclass(frozen=True)
+class Settled:
+    value: Any
+    """`UNKNOWN` if this preview cannot know it."""
+    is_secret: bool
+
+
+_settled: WeakKeyDictionary[pulumi.Output[Any], Settled] = WeakKeyDictionary()
+
+
+def settle(value: T) -> T:
+    """Wait for every Output in a value, all at once, since each wait costs a turn of the loop.
+
+    The copy that this gives has a settled Output for each Output or awaitable.
+    """
+    pending: list[pulumi.Output[Any]] = []
+
+    def as_output(given: Any, _: PropertyPath) -> Any:
+        if isinstance(given, pulumi.Output) and given in _settled:
+            return given
+        # An awaitable could be awaited only once, and an Output may hold more of them.
+        pending.append(pulumi.Output.from_input(given).apply(pulumi.Output.from_input))
+        return pending[-1]
+
+    async def read(output: pulumi.Output[Any]) -> None:
+        content = await output.future() if await output.is_known() else UNKNOWN
+        _settled[output] = Settled(content, await output.is_secret())
+
+    copy: T = map_outputs(value, as_output)
+    if pending:
+        wait(gather(*map(read, pending)))
+    return copy
+
+
+def settled(output: pulumi.Output[Any]) -> Settled:
+    return _settled[output]
+
+
+def known(value: Input[T]) -> T | None:
+    """Wait for a value that a decision depends on. None if this preview cannot know it."""
+    content = map_outputs(settle(value), lambda output, _: settled(output).value)
+    return None if holds_unknown(content) else cast(T, content)
+
+
+def map_outputs(
+    value: Any, change: Callable[[Any, PropertyPath], Any], path: PropertyPath = ()
+) -> Any:
+    """A copy with `change` applied to each Output or awaitable, at any depth."""
+    if isinstance(value, pulumi.Output) or isawaitable(value):
+        return change(value, path)
+    if isinstance(value, Mapping):
+        return {key: map_outputs(each, change, (*path, key)) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map_outputs(each, change, (*path, at)) for at, each in enumerate(value))
+    return value
+
+
+def with_name_parts(values: Sequence[Input[str]]) -> Iterator[tuple[str, Input[str]]]:
+    """Each value with a part for its resource's name, so that adding one moves no other.
+
+    An Output has no content yet, so it is named by its place among the Outputs.
+    """
+    for value in dict.fromkeys(value for value in values if isinstance(value, str)):
+        yield name_part(value), value
+    for place, output in enumerate(value for value in values if not isinstance(value, str)):
+        yield str(place), output

@@ -1,0 +1,36 @@
+"""The children of a GitLab server that other code refers to, and the ports that lead to it."""
+
+from moorings import lifecycle
+from moorings.lifecycle.children import Child
+
+COMPONENT = "moorings:aws:GitLabServer"
+
+BLANK = "blank"
+ADOPTED = "adopted"
+"""The sources of a volume, besides a snapshot's id."""
+
+HOST = Child(lifecycle.EC2_INSTANCE, "host")
+INTERFACE = Child("aws:ec2/networkInterface:NetworkInterface", "host")
+ROLE = Child("aws:iam/role:Role", "host")
+PROFILE = Child("aws:iam/instanceProfile:InstanceProfile", "host")
+POLICY_ATTACHMENT = Child("aws:iam/rolePolicyAttachment:RolePolicyAttachment", "host-{}")
+
+VOLUME = Child(lifecycle.EBS_VOLUME, "data")
+OTHER_VOLUME = Child(lifecycle.EBS_VOLUME, "data-{}")
+"""Named after its source, so that a restore adds a volume and replaces none."""
+ADOPTED_VOLUME = OTHER_VOLUME.of(ADOPTED)
+ATTACHMENT = Child("aws:ec2/volumeAttachment:VolumeAttachment", "data")
+SNAPSHOT = Child("aws:ebs/snapshot:Snapshot", "before-host-{}")
+
+WEB_BALANCER = Child("aws:lb/loadBalancer:LoadBalancer", "web")
+SSH_BALANCER = Child(WEB_BALANCER.type, "ssh")
+RECORD = Child("aws:route53/record:Record", "{}")
+"""By purpose: web, registry or ssh."""
+LISTENER = Child("aws:lb/listener:Listener", "{}")
+"""By route, as are the next two."""
+TARGET_GROUP = Child("aws:lb/targetGroup:TargetGroup", "{}")
+TARGET = Child("aws:lb/targetGroupAttachment:TargetGroupAttachment", "{}")
+
+PUBLIC_PORTS = {"https": 443, "git": 22}
+"""By route. That of `admin` is a setting."""
+HOST_PORTS = {"https": 80, "git": 2222, "admin": 22}

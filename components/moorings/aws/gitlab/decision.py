@@ -1,0 +1,120 @@
+"""Decides what an update will do to the host and its data, or refuses it. It asks nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from moorings.aws.gitlab import boot, children, machine
+from moorings.aws.gitlab.args import GitLabSettings
+from moorings.aws.gitlab.children import ADOPTED, BLANK
+from moorings.aws.gitlab.data import Data, choose_data, data_problems
+from moorings.aws.gitlab.evidence import Evidence, evidence_of, is_unused
+from moorings.aws.gitlab.facts import Facts
+from moorings.aws.gitlab.records import Deployment
+from moorings.aws.launching import user_data_problems
+from moorings.boot.keeping import BootData
+from moorings.component.changes import changes, refusals, takes_new_hosts
+from moorings.component.state import stored_value
+from moorings.errors import refuse_any
+
+_SHORTEN = "Move long gitlab.rb values to SSM parameters, and name those among its secrets."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    data: Data
+    boot_data: BootData
+    """With a placeholder for the volume's id."""
+    record: Deployment
+    """What the volume's tag is to say before the host gets it."""
+    snapshots: bool
+    """The snapshot before this host is declared: it is due, or has been taken."""
+    snapshot_label: Deployment | None
+    cuts_over: bool
+    """This update replaces an adopted host."""
+
+
+def decide(name: str, settings: GitLabSettings, subnet_id: object, facts: Facts) -> Decision:
+    """Takes resolved settings. `subnet_id` is None where the network is not declared yet."""
+    refuse_any(name, machine.interruption_problems(facts))
+    data = choose_data(settings, facts)
+    volume, host = data.volume, facts.deployed.find(children.HOST)
+    old = settings.adopted.host
+    is_adopted_host = old is not None and host.get("id") == old.id
+    edits = [] if is_adopted_host else changes(settings, facts.deployed)
+
+    may_stay = host.get("id") in facts.hosts and not (host.get("taint") or takes_new_hosts(edits))
+    stored = stored_value(host, "inputs", "userData") if may_stay and not is_adopted_host else None
+    running = boot.without_volume(stored, volume.id) if stored and volume else None
+    boot_data = boot.boot_data(settings, facts.account.region, data.source == BLANK, running)
+    launches = not settings.adopted_boot and boot_data.text != running
+    cuts_over = launches and is_adopted_host
+
+    problems = [
+        *data_problems(settings, data, facts),
+        *_placement_problems(settings, subnet_id, data, facts),
+    ]
+    if launches:
+        problems += user_data_problems(boot_data.text, _SHORTEN)
+        problems += machine.launch_problems(settings, facts)
+    else:
+        problems += machine.resize_problems(settings, facts)
+    if cuts_over:
+        problems += machine.cutover_problems(settings, facts)
+    if settings.adopted_boot and facts.adopted_user_data is None:
+        problems.append("the adopted host is gone. Set cutover to true for a new one.")
+    # What a running host cannot follow, a new one can.
+    refuse_any(name, problems or ([] if launches else refusals(edits)))
+
+    digest = ADOPTED if settings.adopted_boot else boot.digest(settings.ami, boot_data.text)
+    evidence = evidence_of(volume, facts) if volume else Evidence((), None)
+    record = Deployment(settings.release, _last_host(facts, recorded_only=True), digest)
+    if evidence.record != record:
+        record = Deployment(settings.release, _last_host(facts, recorded_only=False) + 1, digest)
+    # It stays declared until the next one, unless someone has pruned it.
+    is_stored = bool(facts.deployed.find(children.SNAPSHOT.of(str(record.host))))
+    is_taken = volume is not None and volume.is_snapshotted and is_stored
+    changes_hands = volume is not None and (launches or not volume.on_our_host)
+    is_due = changes_hands and volume is not None and not is_unused(volume, facts)
+    return Decision(
+        data=data,
+        boot_data=boot_data,
+        record=record,
+        snapshots=not settings.adopted_boot and (is_due or is_taken),
+        snapshot_label=_label(evidence),
+        cuts_over=cuts_over,
+    )
+
+
+def _last_host(facts: Facts, recorded_only: bool) -> int:
+    """A number that has named a snapshot is never used again, or a stale one would pass for new."""
+    numbers = [each.record.host for each in facts.volumes if each.record]
+    snapshots = [] if recorded_only else facts.deployed.keys(children.SNAPSHOT)
+    return max([*numbers, *map(int, snapshots)], default=0)
+
+
+def _label(evidence: Evidence) -> Deployment | None:
+    if evidence.record is None and len(evidence.releases) == 1:
+        return Deployment(evidence.releases[0], 0, "unknown")
+    return evidence.record
+
+
+def _placement_problems(
+    settings: GitLabSettings, subnet_id: object, data: Data, facts: Facts
+) -> Iterator[str]:
+    in_use = stored_value(facts.deployed.find(children.INTERFACE), "outputs", "subnetId")
+    if subnet_id not in (None, in_use) and in_use and data.volume and data.volume.on_our_host:
+        yield (
+            f"the host is in {in_use}, and another subnet would rebuild it. Keep that subnet, or "
+            "run `pulumi destroy --exclude-protected` first, which leaves the data."
+        )
+    elif facts.subnet_zone not in (None, settings.availability_zone):
+        yield (
+            f"{subnet_id} is in {facts.subnet_zone}. Choose a subnet in "
+            f"{settings.availability_zone}."
+        )
+    if facts.validation_zone_is_private:
+        yield (
+            f"{settings.validation_zone_id or settings.hosted_zone_id} is a private zone, where "
+            "ACM cannot validate a certificate. Name a public zone as the validation zone, or "
+            "give the ARN of a certificate of your own."
+        )

@@ -1,0 +1,61 @@
+"""All that the decision about a GitLab server rests on, as plain values."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from moorings.aws.account import Account
+from moorings.aws.gitlab.records import DEPLOYED_TAG, Deployment
+from moorings.aws.launching import Machines
+from moorings.component.state import Deployed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Disk:
+    """A volume or a snapshot."""
+
+    id: str
+    size: int
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def record(self) -> Deployment | None:
+        return Deployment.parse(self.tags[DEPLOYED_TAG]) if DEPLOYED_TAG in self.tags else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Volume(Disk):
+    zone: str
+    kms_key_arn: str | None = None
+    in_use: bool = False
+    on_our_host: bool = False
+    """It is attached to the host that the state has."""
+    is_snapshotted: bool = False
+    """The snapshot that was taken before the recorded host still exists."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot(Disk):
+    complete: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    account: Account
+    stack: str
+    deployed: Deployed
+    volumes: Sequence[Volume]
+    """The server's own: those with its owner tag, and those that the state has."""
+    named_volume: Volume | None = None
+    """The one that `volume_id` names, if it exists."""
+    named_snapshot: Snapshot | None = None
+    hosts: Collection[str] = ()
+    """The instances that hold the server's network interface."""
+    machines: Machines
+    """Also knows the instance type that is deployed."""
+    is_offered: bool = True
+    """The zone has the instance type."""
+    subnet_zone: str | None = None
+    validation_zone_is_private: bool = False
+    adopted_user_data: str | None = None
+    """In base64, while the adopted host exists."""
+    cli_retries_safely: bool = True

@@ -1,0 +1,182 @@
+"""Looks up the facts about a GitLab server, in at most three rounds. It decides nothing."""
+
+from asyncio import gather
+from collections.abc import Iterable, Sequence
+
+import pulumi
+
+from moorings.aws.account import current_account
+from moorings.aws.gitlab import children
+from moorings.aws.gitlab.args import GitLabSettings
+from moorings.aws.gitlab.facts import Disk, Facts, Snapshot, Volume
+from moorings.aws.gitlab.records import BEFORE_HOST_TAG
+from moorings.aws.launching import machines
+from moorings.component.lookups import filters, find, look_up
+from moorings.component.running_cli import running_cli
+from moorings.component.state import (
+    OWNER_TAG,
+    Deployed,
+    deployed,
+    owner_of,
+    qualified_stack,
+    stored_value,
+)
+from moorings.lifecycle.properties import is_unknown
+
+_RETRIES_SAFELY_SINCE = (3, 131)
+
+
+async def gather_facts(
+    name: str,
+    settings: GitLabSettings,
+    subnet_id: object,
+    opts: pulumi.InvokeOptions | None,
+    formerly: Sequence[str],
+) -> Facts:
+    state = await deployed(children.COMPONENT, name, formerly)
+    cloud = _Cloud(state, opts)
+    deployed_type = stored_value(state.find(children.HOST), "outputs", "instanceType")
+    types = list(dict.fromkeys(filter(None, [settings.instance_type, deployed_type])))
+    (account, volumes, volume, snapshot, hosts), rest = await gather(
+        gather(
+            current_account(opts),
+            cloud.own_volumes([name, *formerly]),
+            cloud.volume(_given(settings.volume_id)),
+            cloud.snapshot(_given(settings.snapshot_id)),
+            cloud.hosts(),
+        ),
+        gather(
+            machines(settings.ami, types, opts),
+            cloud.offers(settings.instance_type, settings.availability_zone),
+            cloud.zone_of(_given(subnet_id)),
+            cloud.validation_zone_is_private(settings),
+            cloud.adopted_user_data(settings),
+        ),
+    )
+    is_interrupted = any(each.get("pendingReplacement") for each in state.resources)
+    return Facts(
+        account=account,
+        stack=qualified_stack(),
+        deployed=state,
+        volumes=volumes,
+        named_volume=volume,
+        named_snapshot=snapshot,
+        hosts=hosts,
+        machines=rest[0],
+        is_offered=rest[1],
+        subnet_zone=rest[2],
+        validation_zone_is_private=rest[3],
+        adopted_user_data=rest[4],
+        cli_retries_safely=not is_interrupted or running_cli().version() >= _RETRIES_SAFELY_SINCE,
+    )
+
+
+class _Cloud:
+    def __init__(self, state: Deployed, opts: pulumi.InvokeOptions | None) -> None:
+        self._state = state
+        self._opts = opts
+
+    async def own_volumes(self, names: Sequence[str]) -> list[Volume]:
+        stored = [
+            each.get("id") for each in self._state.resources if each["type"] == children.VOLUME.type
+        ]
+        stored.append(stored_value(self._state.find(children.ATTACHMENT), "inputs", "volumeId"))
+        tagged, _ = await gather(
+            self._volume_ids({f"tag:{OWNER_TAG}": list(map(owner_of, names))}),
+            self._volumes(stored),
+        )
+        return await self._volumes([*stored, *tagged])
+
+    async def volume(self, volume_id: str | None) -> Volume | None:
+        if volume_id is None:
+            return None
+        this, host = {"volume-id": volume_id}, self._state.find(children.HOST).get("id")
+        found, in_use, on_our_host = await gather(
+            find("aws:ebs/getVolume", self._opts, filters=filters(this)),
+            self._volume_ids({**this, "status": "in-use"}),
+            self._volume_ids({"attachment.instance-id": host} if host else {}),
+        )
+        if not found:
+            return None
+        disk = Disk(id=volume_id, size=int(found["size"]), tags=found.get("tags") or {})
+        before = disk.record and await self._snapshot_ids(
+            {**this, f"tag:{BEFORE_HOST_TAG}": str(disk.record.host)}
+        )
+        return Volume(
+            **vars(disk),
+            zone=found["availabilityZone"],
+            kms_key_arn=found.get("kmsKeyId") or None,
+            in_use=bool(in_use),
+            on_our_host=volume_id in on_our_host,
+            is_snapshotted=bool(before),
+        )
+
+    async def snapshot(self, snapshot_id: str | None) -> Snapshot | None:
+        found = snapshot_id and await find(
+            "aws:ebs/getSnapshot", self._opts, snapshotIds=[snapshot_id]
+        )
+        if not found:
+            return None
+        return Snapshot(
+            id=str(snapshot_id),
+            size=int(found["volumeSize"]),
+            tags=found.get("tags") or {},
+            complete=found["state"] == "completed",
+        )
+
+    async def hosts(self) -> list[str]:
+        stored = self._state.find(children.INTERFACE).get("id")
+        found = stored and await find("aws:ec2/getNetworkInterface", self._opts, id=stored)
+        return [each["instanceId"] for each in (found or {}).get("attachments") or []]
+
+    async def offers(self, instance_type: str, zone: str) -> bool:
+        found = await look_up(
+            "aws:ec2/getInstanceTypeOfferings",
+            self._opts,
+            locationType="availability-zone",
+            filters=filters({"instance-type": instance_type, "location": zone}),
+        )
+        return bool(found.get("instanceTypes"))
+
+    async def zone_of(self, subnet_id: str | None) -> str | None:
+        stored = self._state.find(children.INTERFACE)
+        if subnet_id in (None, stored_value(stored, "outputs", "subnetId")):
+            return None
+        return str(
+            (await look_up("aws:ec2/getSubnet", self._opts, id=subnet_id))["availabilityZone"]
+        )
+
+    async def validation_zone_is_private(self, settings: GitLabSettings) -> bool:
+        zone_id = _given(settings.validation_zone_id or settings.hosted_zone_id)
+        if zone_id is None or settings.certificate_arn is not None:
+            return False
+        zone = await look_up("aws:route53/getZone", self._opts, zoneId=zone_id)
+        return bool(zone.get("privateZone"))
+
+    async def adopted_user_data(self, settings: GitLabSettings) -> str | None:
+        """From EC2, since older Terraform states hold only a hash."""
+        old = settings.adopted.host
+        if old is None or (
+            settings.cutover and self._state.find(children.HOST).get("id") != old.id
+        ):
+            return None
+        found = await find("aws:ec2/getInstance", self._opts, instanceId=old.id, getUserData=True)
+        return None if found is None else found.get("userDataBase64") or ""
+
+    async def _volumes(self, ids: Iterable[str | None]) -> list[Volume]:
+        found = await gather(*map(self.volume, sorted({each for each in ids if each})))
+        return [each for each in found if each]
+
+    async def _volume_ids(self, wanted: dict[str, str | list[str]]) -> list[str]:
+        found = wanted and await look_up(
+            "aws:ebs/getEbsVolumes", self._opts, filters=filters(wanted)
+        )
+        return list((found or {}).get("ids") or [])
+
+    async def _snapshot_ids(self, wanted: dict[str, str]) -> list[str]:
+        found = await look_up("aws:ebs/getSnapshotIds", self._opts, filters=filters(wanted))
+        return list(found.get("ids") or [])
+
+
+def _given(value: object) -> str | None:
+    return None if value is None or is_unknown(value) else str(value)

@@ -1,0 +1,106 @@
+"""Decides whether a running host keeps the boot data that it has.
+
+New boot data means a new host, so a library upgrade must not cause it. The boot data therefore ends
+with a stamp of the settings that it was made from. While they stay the same, the host keeps its
+bytes, whatever today's scripts, renderers and defaults would give.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, replace
+from hashlib import sha256
+from typing import Any, Protocol, TypeVar
+
+import yaml
+
+from moorings.arguments.base import Declared, declarations, plain
+
+_STAMP = re.compile(r"^# moorings revision=(\d+) settings=(\w+) body=(\w+)\n\Z", re.MULTILINE)
+_SCRIPT = re.compile(r".*\.(sh|service|timer)|/etc/logrotate\.d/.*")
+
+
+class HasRevision(Protocol):
+    @property
+    def boot_revision(self) -> int: ...
+
+
+S = TypeVar("S", bound=HasRevision)
+
+
+@dataclass(frozen=True)
+class BootData:
+    text: str
+    is_behind: bool = False
+
+
+def boot_data(
+    settings: S, render: Callable[[S], str], running: str | None, facts: object = None
+) -> BootData:
+    """`running` is None if a host is launched anyway. `facts` is all else that `render` reads."""
+    today = render(settings)
+    made_from = digest([boot_settings(settings), facts])
+    stamp = f"revision={settings.boot_revision} settings={made_from} body={digest(today)}"
+    fresh = BootData(f"{today}# moorings {stamp}\n")
+    if running is None:
+        return fresh
+    body = _STAMP.sub("", running)
+    found = _STAMP.search(running)
+    revision, was_made_from, checksum = found.groups() if found else ("1", None, digest(body))
+    if int(revision) != settings.boot_revision or checksum != digest(body):
+        return fresh  # Its owner asks, or someone has edited it.
+    if body == today or was_made_from == made_from:
+        return BootData(running, body != today)
+    # It has no stamp, or the settings were only respelled. Then its files have to tell.
+    if _holds_the_same_settings(body, today, render(_at_defaults(settings))):
+        return BootData(running, is_behind=True)
+    return fresh
+
+
+def is_stamped(text: str) -> bool:
+    return _STAMP.search(text) is not None
+
+
+def boot_settings(settings: Any) -> dict[str, Any]:
+    """Without those at their default, so that a new setting or a moved default changes nothing."""
+    given = ((each, getattr(settings, each.name)) for each in _in_boot_data(settings))
+    return {each.key: plain(value) for each, value in given if not each.is_unset(value)}
+
+
+def digest(value: object) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _in_boot_data(settings: Any) -> list[Declared]:
+    return [each for each in declarations(type(settings)) if each.setting.is_in_boot_data]
+
+
+def _at_defaults(settings: Any) -> Any:
+    optional = (each for each in _in_boot_data(settings) if each.default is not MISSING)
+    return replace(settings, **{each.name: each.default for each in optional})
+
+
+def _holds_the_same_settings(running: str, today: str, at_defaults: str) -> bool:
+    """Whether today's files only add lines, and only lines that no setting asked for."""
+    try:
+        old, new, ours = map(_settings_files, (running, today, at_defaults))
+    except (yaml.YAMLError, LookupError, TypeError):
+        return False
+    for path in old | new:
+        before, after = old.get(path, []), new.get(path, [])
+        remaining = iter(after)
+        if not all(line in remaining for line in before):
+            return False
+        if not Counter(after) - Counter(before) <= Counter(ours.get(path, [])) - Counter(before):
+            return False
+    return True
+
+
+def _settings_files(text: str) -> dict[str, list[str]]:
+    if not text.startswith("#cloud-config"):
+        return {}
+    document = {**yaml.safe_load(text)}
+    files = {each["path"]: each["content"].splitlines() for each in document.get("write_files", [])}
+    keys = {"ssh_authorized_keys": document.get("ssh_authorized_keys", [])}
+    return {path: lines for path, lines in (files | keys).items() if not _SCRIPT.fullmatch(path)}

@@ -1,0 +1,91 @@
+"""Asks the cloud, side by side. A preflight and its component share the answers."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
+from functools import cache
+from importlib.metadata import version
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import pulumi
+from pulumi.runtime.settings import get_monitor
+
+from moorings.errors import Refusal
+
+T = TypeVar("T")
+
+Answer = Mapping[str, Any]
+"""In the engine's camelCase."""
+
+_NOT_THERE = re.compile(r"no results|no matching|NotFound|couldn't find|InvalidInstanceType")
+# By monitor, which is new in each run: one process may run many programs.
+_remembered: WeakKeyDictionary[Any, dict[Hashable, Any]] = WeakKeyDictionary()
+
+
+class LookupFailed(Refusal):
+    """A mistyped id or the wrong credentials fail a lookup, and deserve no traceback."""
+
+
+def once_per_run(key: Hashable, make: Callable[[], T]) -> T:
+    remembered = _remembered.setdefault(get_monitor(), {})
+    if key not in remembered:
+        remembered[key] = make()
+    value: T = remembered[key]
+    return value
+
+
+def look_up(function: str, opts: pulumi.InvokeOptions | None, **given: Any) -> Awaitable[Answer]:
+    """Start a provider's function, such as `aws:ec2/getVpc`, unless this run already has."""
+    package = function.partition(":")[0]
+    provider = opts and (
+        opts.provider or (opts.parent and opts.parent.get_provider(f"{package}::"))
+    )
+    return once_per_run(
+        (function, repr(given), provider),
+        lambda: asyncio.ensure_future(_invoke(function, given, opts)),
+    )
+
+
+async def find(function: str, opts: pulumi.InvokeOptions | None, **given: Any) -> Answer | None:
+    """As `look_up`, with None for something that does not exist."""
+    try:
+        return await look_up(function, opts, **given)
+    except LookupFailed as error:
+        if _NOT_THERE.search(str(error)):
+            return None
+        raise
+
+
+async def nothing() -> None:
+    """Stands in a `gather` for a lookup that is not needed."""
+
+
+def filters(values: Mapping[str, str | Sequence[str]]) -> list[dict[str, Any]]:
+    """As EC2's lookups take them."""
+    return [
+        {"name": name, "values": [value] if isinstance(value, str) else list(value)}
+        for name, value in values.items()
+    ]
+
+
+async def _invoke(function: str, given: Answer, opts: pulumi.InvokeOptions | None) -> Answer:
+    # With the SDK's version, the engine uses the default provider that the resources use.
+    sdk = pulumi.InvokeOptions(version=_sdk_version(function.partition(":")[0]))
+    token = f"{function}:{function.rpartition('/')[2]}"
+    try:
+        answer = await pulumi.runtime.invoke_async(token, given, sdk.merge(opts) if opts else sdk)
+    except Exception as error:  # The SDK raises no narrower type.
+        if not str(error).startswith("invoke of "):
+            raise
+        reason = str(error).partition(" failed: ")[2].rpartition("returned an error: ")[2]
+        raise LookupFailed(
+            f"The lookup {function} failed: {reason.strip()}\n"
+            "Check your credentials, the region, and the ids in the settings."
+        ) from error
+    return answer or {}
+
+
+@cache
+def _sdk_version(package: str) -> str:
+    return version(f"pulumi_{package}")

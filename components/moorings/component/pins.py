@@ -1,0 +1,94 @@
+"""Lays an adoption's pins over a component's inputs. A setting never loses to one silently."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from moorings.arguments.base import Arguments, Declared, declarations, plain
+from moorings.arguments.setting import Drives
+from moorings.boot.keeping import digest
+from moorings.component.adoption import Adoptable, Pins
+from moorings.component.state import Deployed, stored_value
+from moorings.errors import refuse_any
+from moorings.lifecycle.properties import (
+    TAG_MAPS,
+    PropertyPath,
+    camel_case,
+    holds_unknown,
+    parse_path,
+)
+
+_OUTPUT = "pinnedSettings"
+_UNSET = ""
+
+
+@dataclass(frozen=True)
+class Pinning:
+    pins: Pins = field(default_factory=dict)
+    overridden: Mapping[str, list[str]] = field(default_factory=dict)
+    """For each pin that stands in a setting's way, digests of the pin and of that setting."""
+
+    @property
+    def outputs(self) -> dict[str, Any]:
+        """For the component to store, so that the next update can tell which of the two changed."""
+        return {_OUTPUT: self.overridden} if self.overridden else {}
+
+
+def pinning(name: str, settings: Adoptable, deployed: Deployed) -> Pinning:
+    """An input pinned unset yields to its setting. Under any other pin, a change is refused."""
+    pins = {child: dict(inputs) for child, inputs in settings.adopted.pins.items()}
+    before = deployed.outputs.get(_OUTPUT) or {}
+    overridden, problems = {}, []
+    for declared, value, drives, key in _driving(settings):
+        child = drives.child.of(key)
+        for child_key, path in _pins_on(pins, child.pin_key(name), drives.path):
+            entry = f"{child_key} {path} {declared.key}"
+            if pins[child_key][path] == _UNSET:
+                was_set = stored_value(deployed.find(child), "inputs", drives.path)
+                if was_set or not declared.is_unset(value):
+                    del pins[child_key][path]
+            elif not holds_unknown(wanted := plain(drives.view(value))):
+                pin, setting = overridden[entry] = [digest(pins[child_key][path]), digest(wanted)]
+                old_pin, old_setting = before.get(entry, (pin, setting))
+                if pin == old_pin and setting != old_setting:
+                    problems.append(
+                        f"the change to {declared.key} would do nothing, since adopted.pins holds "
+                        f'the {path} of "{child_key}". Remove that pin to let the setting decide, '
+                        "or edit the pin too."
+                    )
+    refuse_any(name, problems)
+    for child_key, held in settings.adopted_boot.pins.items() if settings.adopted_boot else ():
+        pins[child_key] = {**pins.get(child_key, {}), **held}
+    return Pinning(pins, overridden)
+
+
+def pinned(inputs: Mapping[str, Any], pins: Mapping[str, Any], own_tags: Mapping[str, Any]) -> Any:
+    """The inputs with the pins laid over them. A tag that the settings name wins over its pin."""
+    for text, value in pins.items():
+        *parents, last = path = parse_path(text)
+        if not (parents and parents[-1] in TAG_MAPS and last in own_tags):
+            inputs = _with(inputs, path, None if value == _UNSET else value)
+    return inputs
+
+
+def _pins_on(pins: Pins, child_key: str, path: str) -> list[tuple[str, str]]:
+    """A key that ends in `*` stands for every child of its kind."""
+    start, wildcard, _ = child_key.partition("*")
+    keys = [each for each in pins if (each.startswith(start) if wildcard else each == child_key)]
+    return [(key, each) for key in keys for each in pins[key] if camel_case(each) == path]
+
+
+def _driving(settings: Arguments, key: str = "*") -> Iterator[tuple[Declared, Any, Drives, str]]:
+    for declared in declarations(type(settings)):
+        value = getattr(settings, declared.name)
+        for drives in declared.setting.drives:
+            yield declared, value, drives, key
+        for each_key, each in value.items() if isinstance(value, Mapping) else ():
+            if isinstance(each, Arguments):
+                yield from _driving(each, each_key)
+
+
+def _with(holder: Any, path: PropertyPath, value: Any) -> Any:
+    if not path:
+        return value
+    return {**(holder or {}), path[0]: _with((holder or {}).get(path[0]), path[1:], value)}

@@ -1,0 +1,96 @@
+"""What the last update left in the stack's state, which the engine does not show to programs."""
+
+import asyncio
+import json
+from collections import defaultdict
+from collections.abc import Awaitable, Mapping, Sequence
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from typing import Any
+
+import pulumi
+
+from moorings.arguments.outputs import known
+from moorings.component.lookups import once_per_run
+from moorings.component.running_cli import is_mocked, running_cli
+from moorings.lifecycle.children import Child
+from moorings.lifecycle.properties import is_secret, parse_path, value_at
+
+OWNER_TAG = "moorings-owner"
+"""Its value is `owner_of(name)`."""
+
+StoredResource = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Deployed:
+    """One component in the state. In a preview this is from before the refresh."""
+
+    name: str
+    """As it is stored, which is the former name during a rename."""
+    outputs: Mapping[str, Any] = field(default_factory=dict)
+    resources: Sequence[StoredResource] = ()
+    """Everything below it."""
+
+    def find(self, child: Child) -> StoredResource:
+        """Empty if the state does not have it, or an update has deleted it to replace it."""
+        ending = f"{child.type}::{child.name(self.name)}"
+        found = (each for each in self.resources if each["urn"].endswith(ending))
+        return next((each for each in found if not each.get("pendingReplacement")), {})
+
+    def keys(self, child: Child) -> dict[str, StoredResource]:
+        """For a child with a key in its name, each one by its key."""
+        start = f"{child.type}::{child.of('').name(self.name)}"
+        return {
+            each["urn"].partition(start)[2]: each for each in self.resources if start in each["urn"]
+        }
+
+
+def stored_value(resource: StoredResource, side: str, path: str) -> Any:
+    """One of its `inputs` or `outputs`. A secret stays encrypted, and so reads as None."""
+    value = value_at(resource, (side, *parse_path(path)))
+    return None if is_secret(value) else value
+
+
+async def deployed(component_type: str, name: str, formerly: Sequence[str] = ()) -> Deployed:
+    below = await read_state()
+    for each_name in (name, *formerly):
+        ending = f"{component_type}::{each_name}"
+        for component in (each for group in below.values() for each in group):
+            if component["urn"].endswith(ending):
+                resources = list(below.get(component["urn"], []))
+                for resource in resources:
+                    resources += below.get(resource["urn"], [])
+                return Deployed(each_name, component.get("outputs") or {}, resources)
+    return Deployed(name)
+
+
+def read_state() -> Awaitable[Mapping[str, list[StoredResource]]]:
+    """Every resource, by its parent's URN. The reading starts at once, in a thread."""
+    loop = asyncio.get_event_loop()
+    return once_per_run("state", lambda: loop.run_in_executor(None, copy_context().run, _export))
+
+
+def _export() -> dict[str, list[StoredResource]]:
+    below: dict[str, list[StoredResource]] = defaultdict(list)
+    if not is_mocked():  # A unit test has no stack.
+        exported = running_cli().run("stack", "export", "--stack", qualified_stack())
+        for each in value_at(json.loads(exported), ("deployment", "resources")) or []:
+            if not each.get("delete"):
+                below[each.get("parent", "")].append(each)
+    return below
+
+
+def qualified_stack() -> str:
+    return f"{pulumi.get_organization()}/{pulumi.get_project()}/{pulumi.get_stack()}"
+
+
+def owner_of(name: str) -> str:
+    return f"{pulumi.get_project()}/{pulumi.get_stack()}/{name}"
+
+
+def former_names(opts: pulumi.ResourceOptions | None) -> list[str]:
+    """The names that a component's aliases give it."""
+    aliases = (known(each) for each in (opts and opts.aliases) or [])
+    names = (each.name if isinstance(each, pulumi.Alias) else each for each in aliases)
+    return [each.rpartition("::")[2] for each in names if isinstance(each, str)]

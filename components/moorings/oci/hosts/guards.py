@@ -1,0 +1,73 @@
+"""What is looked up, decided and refused before the bastion or the operator declares anything."""
+
+from asyncio import gather
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pulumi
+
+from moorings.component.changes import changes, refusals, takes_new_hosts
+from moorings.component.lookups import find, look_up, nothing
+from moorings.component.state import Deployed, deployed, stored_value
+from moorings.errors import Refusal, refuse_any
+from moorings.lifecycle import payloads
+from moorings.oci.hosts import boot, children
+from moorings.oci.hosts.args import HostSettings, OperatorSettings
+from moorings.oci.tenancy import availability_domains, full_name, metadata_problems
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checked:
+    deployed: Deployed
+    domain: str
+    metadata: Mapping[str, str]
+    is_behind: bool
+    adopted_metadata: Mapping[str, str] | None
+    """While the adopted host exists. It may hold secrets."""
+    home_region: str | None
+    """Only the operator needs it."""
+
+
+async def check(
+    name: str, settings: HostSettings, opts: pulumi.InvokeOptions | None, formerly: Sequence[str]
+) -> Checked:
+    """Takes resolved settings."""
+    refuse_any(name, settings.cutover_problems())
+    is_operator, old = isinstance(settings, OperatorSettings), settings.adopted.host
+    state, domains, home_region, adopted = await gather(
+        deployed(children.OPERATOR if is_operator else children.BASTION, name, formerly),
+        availability_domains(settings.tenancy_id, opts),
+        _home_region(settings.tenancy_id, opts) if is_operator else nothing(),
+        find("oci:Core/getInstance", opts, instanceId=old.id) if old else nothing(),
+    )
+    if adopted and "TERMINAT" in adopted["state"]:
+        adopted = None
+    if settings.adopted_boot and not adopted:
+        raise Refusal(f"{name}: the adopted host is gone. Set cutover to true for a new one.")
+
+    host = state.find(children.HOST)
+    is_adopted_host = old is not None and host.get("id") == old.id
+    edits = changes(settings, state)
+    may_stay = not (is_adopted_host or host.get("taint") or takes_new_hosts(edits))
+    stored = stored_value(host, "inputs", "metadata.user_data") if may_stay else None
+    running = payloads.decoded(stored).decode(errors="replace") if stored else None
+    boot_data = boot.boot_data(settings, running)
+    metadata = boot.metadata(settings, boot_data.text)
+    stays = settings.adopted_boot is not None or boot_data.text == running
+    # What a running host cannot follow, a new one can.
+    refuse_any(name, refusals(edits) if stays else metadata_problems(metadata))
+    return Checked(
+        deployed=state,
+        domain=full_name(settings.availability_domain, domains),
+        metadata=metadata,
+        is_behind=boot_data.is_behind,
+        adopted_metadata=adopted.get("metadata") or {} if adopted else None,
+        home_region=home_region,
+    )
+
+
+async def _home_region(tenancy_id: str, opts: pulumi.InvokeOptions | None) -> str:
+    found = await look_up("oci:Identity/getRegionSubscriptions", opts, tenancyId=tenancy_id)
+    return str(
+        next(each["regionName"] for each in found["regionSubscriptions"] if each["isHomeRegion"])
+    )

@@ -1,0 +1,177 @@
+"""The promise, as a test: every change takes effect, and nothing else is touched.
+
+Each component is deployed in a few forms, its bases. The state of a base is then copied once for
+each edit, under a parent of its own, so that one preview on the real engine plans them all.
+"""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Annotated
+
+import pytest
+
+from effects import aws_subjects, oci_subjects
+from effects.cases import Case, edited, settings_of
+from effects.site import aws_site, oci_site
+from moorings import aws, lifecycle, oci
+from moorings.arguments.base import Arguments
+from moorings.arguments.setting import Effect, Impact, Setting
+from moorings_cli.check.digest import read_plan
+from support.project import ROOT
+
+SUBJECTS = {
+    aws_subjects.network: aws_site,
+    aws_subjects.gitlab: aws_site,
+    aws_subjects.fleet: aws_site,
+    aws_subjects.rolling_group: aws_site,
+    oci_subjects.oke_network: oci_site,
+    oci_subjects.cluster: oci_site,
+    oci_subjects.bastion: oci_site,
+    oci_subjects.operator: oci_site,
+}
+PROGRAM = f"""
+import sys
+sys.path.append({str(ROOT / "tests")!r})
+from effects import program
+program.run()
+"""
+CONFIG = {
+    "aws:region": "us-east-1",
+    "oci:region": "us-phoenix-1",
+    "oci:ignoreDefinedTags": ["Oracle-Tags.CreatedBy", "Oracle-Tags.CreatedOn"],
+}
+# What the clouds do, written here so that the declarations are not judged by themselves.
+RESTART_A_HOST = ("instanceType", "shape", "shapeConfig")
+MAKE_NEW_NODES = (
+    *("kubernetesVersion", "nodeSourceDetails", "nodeMetadata", "nodeShape", "nodeShapeConfig"),
+    *("initialNodeLabels", "sshPublicKey"),
+)
+LAUNCHED_FROM = ("launchTemplate", "mixedInstancesPolicy")
+
+
+def test_every_setting_of_every_component_has_samples():
+    subjects = [
+        subject(defaultdict(lambda: ["a", "b"], subnets=list("abcde"))) for subject in SUBJECTS
+    ]
+    public = [getattr(package, name) for package in (aws, oci) for name in package.__all__]
+    assert {each.component for each in subjects} == {
+        each for each in public if hasattr(each, "TYPE")
+    }
+    for subject in subjects:
+        declared = dict(settings_of(subject.kind))
+        assert subject.samples.keys() == declared.keys(), subject.kind
+        assert all(effect for _, effect in declared.values()), subject.kind
+
+
+def test_a_field_without_a_declaration_cannot_be_used():
+    @dataclass(frozen=True, kw_only=True)
+    class Forgetful(Arguments):
+        declared: Annotated[int, Setting("A number.", Effect("Nothing"))] = 1
+        forgotten: int = 1
+
+    with pytest.raises(TypeError, match="forgotten needs a Setting"):
+        Forgetful()
+
+
+@pytest.mark.engine
+@pytest.mark.current
+@pytest.mark.parametrize("subject", SUBJECTS, ids=lambda each: each.__name__)
+def test_each_edit_does_exactly_what_is_declared(subject, program):
+    project = program(PROGRAM, {"config": CONFIG})
+    subject = subject(SUBJECTS[subject](project))
+    unedited = [Case("nothing", base, {}, Effect("Nothing"), []) for base in subject.bases()]
+    declare(project, subject, {f"test:base:{each.base}": each for each in unedited})
+    project.up()
+    assert json.loads((project.directory / "refusals.json").read_text()) == {}
+
+    cases = {f"test:case:n{at}": each for at, each in enumerate([*unedited, *subject.cases()])}
+    copy_state(project, cases)
+    declare(project, subject, cases)
+    digest = json.loads(project.pulumi("preview", "--json", "--refresh=false").stdout)
+    refusals = json.loads((project.directory / "refusals.json").read_text())
+    steps = defaultdict(list)
+    for change in read_plan(digest, (3, 281)).by_urn.values():
+        if change.operation != "same" and (change.new or change.old)["custom"]:
+            steps[change.urn.split("::")[2].partition("$")[0]].append(change)
+    wrong = [
+        f"{case.title} on {case.base}: {problem}"
+        for key, case in cases.items()
+        for problem in problems(case, steps[key], refusals.get(key))
+    ]
+    assert not wrong, "\n".join(wrong)
+
+
+def declare(project, subject, cases):
+    entries = {}
+    for parent_type, case in cases.items():
+        text = json.dumps(edited(subject.base(case.base), case.edit))
+        entries[parent_type] = [case.base, json.loads(text.replace("BASE", case.base))]
+    names = {"module": subject.component.__module__, "component": subject.component.__name__}
+    (project.directory / "components.json").write_text(json.dumps({**names, "entries": entries}))
+
+
+def copy_state(project, cases):
+    """A refusal needs no copy: the guards find another, and any step is then one too many."""
+    document = json.loads(project.pulumi("stack", "export").stdout)
+    stored = document["deployment"]["resources"]
+    resources = [each for each in stored if "::test:base:" not in each["urn"]]
+    for parent_type, case in cases.items():
+        base = f"::test:base:{case.base}"
+        for each in stored if case.effect.impact is not Impact.REFUSED else ():
+            if f"{base}$" in each["urn"] or f"{base}::" in each["urn"]:
+                # Without `protect`, so that one wrong step does not end the whole preview.
+                text = json.dumps(each | {"protect": False}).replace(base[2:], parent_type)
+                resources.append(json.loads(text))
+    document["deployment"]["resources"] = resources
+    project.run("pulumi", "stack", "import", input=json.dumps(document))
+
+
+def problems(case, steps, refusal):
+    if case.effect.impact is Impact.REFUSED:
+        if refusal is None or steps:
+            yield "it is not refused before anything is declared"
+        return
+    if refusal:
+        yield f"it is refused: {refusal}"
+        return
+    effects = [case.effect, *case.others]
+    if not steps and (case.effect.updates or case.effect.swaps):
+        yield "it does nothing"
+    for step in steps:
+        kind = "updates" if step.operation == "update" else "swaps"
+        name = f"{step.type.rpartition(':')[2]} {step.name.removeprefix(f'{case.base}-')}"
+        allowed = (pattern for effect in effects for pattern in getattr(effect, kind))
+        if not any(fnmatchcase(name, each if " " in each else f"{each} *") for each in allowed):
+            yield f"it would also {step.operation} {name} {sorted(step.changed)}"
+    if (found := impact_of(steps)) is not case.effect.impact:
+        yield f"its impact is {found.name}, and {case.effect.impact.name} is declared"
+
+
+def impact_of(steps):
+    templates = [each for each in steps if each.type == lifecycle.LAUNCH_TEMPLATE]
+    # Until the update, the provider cannot say that a template's tags make no new version.
+    only_retagged = templates and all(
+        path[0] in ("tags", "tagsAll", "latestVersion")
+        for each in templates
+        for path in each.changed
+    )
+    found = [Impact.NONE]
+    for step in steps:
+        if step.type in lifecycle.HOSTS and step.operation != "update":
+            found.append(Impact.NEW_HOSTS)
+        elif step.type in lifecycle.HOSTS and step.touches(RESTART_A_HOST):
+            found.append(Impact.RESTART)
+        elif (
+            step.type == lifecycle.SCALING_GROUP
+            and step.touches(LAUNCHED_FROM)
+            and not only_retagged
+        ):
+            found.append(
+                Impact.NEW_HOSTS if step.declares("instanceRefresh") else Impact.FUTURE_HOSTS
+            )
+        elif step.type == lifecycle.OKE_NODE_POOL and step.touches(MAKE_NEW_NODES):
+            cycles = step.declares("nodePoolCyclingDetails.isNodeCyclingEnabled")
+            found.append(Impact.NEW_HOSTS if cycles else Impact.FUTURE_HOSTS)
+    return max(found, key=lambda each: each.value)

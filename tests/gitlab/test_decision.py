@@ -1,0 +1,284 @@
+"""GitLab's decision through upgrades, restores, failures and lost tags, with no engine or mock.
+
+`World` plays the cloud, the state and the engine. It also knows what no program can: the release
+that each volume's data is really at.
+"""
+
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from moorings.aws import GitLabSettings
+from moorings.aws.account import Account
+from moorings.aws.gitlab import boot, children
+from moorings.aws.gitlab.decision import decide
+from moorings.aws.gitlab.facts import Facts, Snapshot, Volume
+from moorings.aws.gitlab.records import DEPLOYED_TAG, SOURCE_TAG, Deployment
+from moorings.aws.gitlab.versions import Release, upgrade_problem
+from moorings.aws.launching import Image, Machines
+from moorings.component.state import OWNER_TAG, Deployed
+from moorings.errors import Refusal
+from moorings.lifecycle import REPORT_TAG
+
+VERSIONS = ("18.8.11", "18.10.2", "18.11.7", "18.11.11", "19.2.4", "19.5.0")
+FIRST = GitLabSettings(
+    version=VERSIONS[0], ami="ami-1", availability_zone="a", domain="git.test", hosted_zone_id="Z"
+)
+ALL_STEPS = 9
+
+
+@dataclass(eq=False)
+class Disk:
+    id: str
+    tags: dict
+    data: Release | None = None
+    """None while it is blank."""
+    writes: int = 0
+    origin: "Disk | None" = None
+    before_host: int | None = None
+
+
+@dataclass
+class World:
+    settings: GitLabSettings = FIRST
+    volumes: list = field(default_factory=list)
+    snapshots: list = field(default_factory=list)
+    state: dict = field(default_factory=dict)
+    """By child."""
+    host: str | None = None
+    attached: Disk | None = None
+    ids: count = field(default_factory=count)
+
+    def facts(self, wanted):
+        resources = [
+            {"urn": f"::{child.type}::{child.name('git')}", "type": child.type, **stored}
+            for child, stored in self.state.items()
+        ]
+        named = (each for each in self.snapshots if each.id == wanted.snapshot_id)
+        known = {each["id"] for each in resources}
+        volumes = [
+            self.seen(each) for each in self.volumes if OWNER_TAG in each.tags or each.id in known
+        ]
+        return Facts(
+            account=Account("aws", "us-east-1", "1"),
+            stack="test",
+            deployed=Deployed("git", {}, resources),
+            volumes=volumes,
+            named_volume=next((each for each in volumes if each.id == wanted.volume_id), None),
+            named_snapshot=next(
+                (Snapshot(id=each.id, size=100, tags=each.tags) for each in named), None
+            ),
+            hosts=[self.host] if self.host else [],
+            machines=Machines(
+                wanted.ami, Image("al2023-", "x86_64", ""), {"m6i.xlarge": ["x86_64"]}
+            ),
+        )
+
+    def seen(self, disk):
+        is_attached = disk is self.attached
+        volume = Volume(id=disk.id, size=100, tags=dict(disk.tags), zone="a", in_use=is_attached)
+        taken = (each for each in self.snapshots if each.origin is disk)
+        return replace(
+            volume,
+            on_our_host=is_attached,
+            is_snapshotted=any(
+                volume.record and each.before_host == volume.record.host for each in taken
+            ),
+        )
+
+    def decide(self, wanted):
+        return decide("git", wanted, None, self.facts(wanted))
+
+    def update(self, wanted, steps=ALL_STEPS, skip_record=False):
+        """It fails after that many steps. Only a release without the handover's checks skips."""
+        decision = self.decide(wanted)
+        self.settings = wanted
+        for _ in zip(range(steps), self.steps(decision, skip_record), strict=False):
+            pass
+
+    def steps(self, decision, skip_record):
+        disk = self.volume_for(decision.data)
+        yield
+        text = boot.with_volume(decision.boot_data.text, disk.id)
+        inputs = {"ami": self.settings.ami, "userData": text}
+        if self.host is None or self.state[children.HOST]["inputs"] != inputs:
+            self.attached = None
+            self.mark_deleted(children.ATTACHMENT)
+            yield
+            self.host = None
+            self.mark_deleted(children.HOST)
+            yield
+            self.host = f"i-{next(self.ids)}"
+            self.state[children.HOST] = {"id": self.host, "inputs": inputs, "outputs": inputs}
+            yield
+        declared = children.SNAPSHOT.of(str(decision.record.host)) if decision.snapshots else None
+        if declared and declared not in self.state:
+            assert self.attached is None, "a snapshot was taken of a volume in use"
+            label = {DEPLOYED_TAG: str(decision.snapshot_label)} if decision.snapshot_label else {}
+            taken = self.snapshot(disk, label, decision.record.host)
+            self.state[declared] = {"id": taken.id, "inputs": {"volumeId": disk.id}}
+            yield
+        if not skip_record:
+            disk.tags[DEPLOYED_TAG] = str(decision.record)
+            yield
+        if self.attached is None:
+            self.state[children.ATTACHMENT] = {"id": "attachment", "inputs": {"volumeId": disk.id}}
+            self.attach(disk, boot.release_in(text))
+            yield
+        for child in [each for each in self.state if each.type == children.SNAPSHOT.type]:
+            if child != declared:
+                del self.state[child]  # It is retained in the cloud.
+        yield
+
+    def volume_for(self, data):
+        if data.volume is None:
+            origin = next((each for each in self.snapshots if each.id == data.source), None)
+            self.volumes.append(Disk(f"vol-{next(self.ids):017x}", {}, origin and origin.data))
+            child = children.OTHER_VOLUME.of(data.source) if origin else children.VOLUME
+            assert child not in self.state, "a volume was made in another's place"
+            self.state[child] = {"id": self.volumes[-1].id}
+        disk = next(
+            each for each in self.volumes if each.id == (data.volume or self.volumes[-1]).id
+        )
+        disk.tags |= {OWNER_TAG: "us", SOURCE_TAG: data.source}
+        return disk
+
+    def mark_deleted(self, child):
+        if child in self.state:
+            self.state[child]["pendingReplacement"] = True
+
+    def snapshot(self, disk, tags, before_host=None):
+        name = f"snap-{next(self.ids)}"
+        self.snapshots.append(Disk(name, tags, disk.data, disk.writes, disk, before_host))
+        return self.snapshots[-1]
+
+    def attach(self, disk, release):
+        if disk.data not in (None, release):
+            assert upgrade_problem(disk.data, release) is None
+            # A restored volume that nothing has written to is itself a snapshot's copy.
+            kept = (each for each in self.snapshots if each.origin is disk)
+            assert not disk.writes or any(each.writes == disk.writes for each in kept), (
+                "no snapshot"
+            )
+        self.attached, disk.data, disk.writes = disk, release, disk.writes + 1
+        disk.tags[REPORT_TAG] = f"{release} ready"
+
+    def check_the_records(self):
+        """A record may be ahead of data that it has not reached yet, and never behind."""
+        for each in self.snapshots:
+            label = each.tags.get(DEPLOYED_TAG)
+            if label and each.data and each.before_host:
+                assert Deployment.parse(label).release >= each.data
+
+    def find_a_way_forward(self):
+        """With the settings as they are, or as a refusal says."""
+        versions = [self.settings.version, *VERSIONS]
+        places = [{}, *({"volume_id": each.id, "snapshot_id": None} for each in self.volumes)]
+        for wanted in (
+            replace(self.settings, version=v, **place) for place in places for v in versions
+        ):
+            try:
+                return self.update(wanted)
+            except Refusal as refusal:
+                said = str(refusal)
+        assert f"has lost its tag {DEPLOYED_TAG}" in said
+        for disk in (each for each in self.volumes if DEPLOYED_TAG not in each.tags):
+            disk.tags[DEPLOYED_TAG] = f"{disk.data or FIRST.release} host=0 boot=unknown"
+        return self.find_a_way_forward()
+
+
+def edit(world, draw):
+    snapshots = [each for each in world.snapshots if DEPLOYED_TAG in each.tags]
+    choices = [
+        {},
+        {"ami": draw(st.sampled_from(["ami-1", "ami-2"]))},
+        *[{"version": draw(st.sampled_from(VERSIONS))}] * 3,
+        {"volume_id": None, "snapshot_id": None},
+        *({"volume_id": each.id, "snapshot_id": None} for each in world.volumes),
+        *(
+            {
+                "snapshot_id": each.id,
+                "volume_id": None,
+                "version": str(Deployment.parse(each.tags[DEPLOYED_TAG]).release.version),
+            }
+            for each in snapshots[-2:]
+        ),
+    ]
+    return replace(world.settings, **draw(st.sampled_from(choices)))
+
+
+@settings(max_examples=150, phases=[Phase.generate])  # Shrinking a story takes minutes.
+@given(st.data())
+def test_data_meets_no_version_without_its_snapshot_and_there_is_always_a_way_forward(data):
+    world = World()
+    world.update(FIRST)
+    for _ in range(data.draw(st.integers(1, 10))):
+        event = data.draw(
+            st.sampled_from(["update", "failure", "failure", "partial", "lost tag", "crash"])
+        )
+        if event == "lost tag":
+            disk = data.draw(st.sampled_from(world.volumes))
+            disk.tags.pop(data.draw(st.sampled_from([OWNER_TAG, SOURCE_TAG, DEPLOYED_TAG])), None)
+        elif event == "crash":  # The host is terminated from outside, and the refresh sees that.
+            world.host = world.attached = None
+            world.state.pop(children.HOST, None)
+            world.state.pop(children.ATTACHMENT, None)
+        else:
+            steps = data.draw(st.integers(0, ALL_STEPS - 1)) if event == "failure" else ALL_STEPS
+            try:
+                world.update(edit(world, data.draw), steps, skip_record=event == "partial")
+            except Refusal:
+                continue
+        world.check_the_records()
+
+    world.find_a_way_forward()
+    assert world.attached.data == world.settings.release
+    assert Deployment.parse(world.attached.tags[DEPLOYED_TAG]).release == world.attached.data
+    before = (world.host, len(world.snapshots), dict(world.attached.tags))
+    world.update(world.settings)
+    assert (world.host, len(world.snapshots), world.attached.tags) == before
+
+
+@pytest.fixture
+def world():
+    world = World()
+    world.update(replace(FIRST, version="18.11.7"))
+    return world
+
+
+def at(version):
+    return replace(FIRST, version=version)
+
+
+@pytest.mark.parametrize("lost", [OWNER_TAG, SOURCE_TAG, DEPLOYED_TAG, REPORT_TAG])
+def test_a_lost_tag_turns_no_guard_off(world, lost):
+    del world.attached.tags[lost]
+    with pytest.raises(Refusal, match="skips a required upgrade stop"):
+        world.decide(at("19.5.0"))
+    decision = world.decide(at("18.11.11"))
+    assert (decision.snapshots, str(decision.snapshot_label.release)) == (True, "18.11.7-ce")
+
+
+def test_a_record_that_the_attached_host_contradicts_is_not_believed(world):
+    world.update(at("18.11.11"), skip_record=True)
+    del world.attached.tags[REPORT_TAG]
+    with pytest.raises(Refusal, match="is a downgrade"):
+        world.decide(at("18.11.7"))
+    assert str(world.decide(at("19.2.4")).snapshot_label.release) == "18.11.11-ce"
+
+
+def test_with_no_evidence_left_the_version_has_to_be_given(world):
+    world.update(at("18.11.11"), steps=3)
+    world.volumes[0].tags = {}
+    with pytest.raises(Refusal, match=r"(?s)has lost its tag.*aws ec2 create-tags"):
+        world.decide(at("18.11.11"))
+
+
+def test_a_stop_is_left_only_once_its_host_is_ready(world):
+    world.update(at("18.11.11"))
+    world.attached.tags[REPORT_TAG] = "18.11.11-ce migrating"
+    with pytest.raises(Refusal, match="background migrations must finish"):
+        world.decide(at("19.2.4"))
