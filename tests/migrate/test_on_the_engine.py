@@ -10,7 +10,7 @@ from support.project import PACK, ROOT, SANDBOX_SETTINGS, actions
 from support.samples import IMAGE
 from support.terraform import Terraform
 
-pytestmark = pytest.mark.engine
+pytestmark = [pytest.mark.engine, pytest.mark.both_clis]
 
 
 @pytest.fixture

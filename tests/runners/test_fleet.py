@@ -5,7 +5,7 @@ import pytest
 from support import ec2, scaling
 from support.project import actions
 
-pytestmark = pytest.mark.engine
+pytestmark = [pytest.mark.engine, pytest.mark.both_clis]
 
 TOKEN = "glrt-sandbox-0123456789abcdefghij"
 ROTATED = "glrt-rotated-0123456789abcdefghij"

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from pulumi.runtime import rpc
 
-from moorings.properties import UNKNOWN
+from moorings.lifecycle.properties import UNKNOWN
 from moorings_sandbox.adapter import AdapterError, assets, aws, sdk
 from moorings_sandbox.adapter.catalogue import Binding
 from moorings_sandbox.adapter.matching import counterpart
