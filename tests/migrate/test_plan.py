@@ -151,3 +151,10 @@ def test_a_module_is_released_whole_and_what_is_left_is_named(tmp_path):
         "from = module.ci\n\n  lifecycle {\n    destroy = false"
     ) == 1
     assert "aws ssm delete-parameter --name token" in (tmp_path / "unmanaged.txt").read_text()
+
+
+def test_an_instance_with_flat_attributes_spoils_nothing():
+    old = block("null_resource", "old", {})
+    old["instances"] = [{"attributes_flat": {"id": "1", "triggers.%": "0"}}]
+    result = run("-", "--dry-run", input=json.dumps(document([*gitlab_server(), old])))
+    assert "null_resource.old" in result.stdout

@@ -49,3 +49,12 @@ def test_a_host_that_the_cloud_lacks_is_named():
     host = Import(NETWORK, lifecycle.OCI_INSTANCE, "host", "gone")
     with pytest.raises(CouldNotRun, match="The cloud has no gone"):
         stored_state.complete(Backend(), PREFIX, [LIST, host])
+
+
+def test_a_twin_that_awaits_deletion_does_not_take_the_live_ones_place():
+    backend = Backend()
+    live = {"urn": "twin", "type": "a:b:C", "id": "new"}
+    twins = [live, live | {"id": "old", "delete": True}]
+    backend.resources += twins
+    stored_state.complete(backend, PREFIX, [LIST])
+    assert backend.resources[2:] == twins

@@ -143,7 +143,8 @@ def _resources(document: Any, name: str) -> Iterator[Resource]:
             block,
             block.get("module", ""),
             each.get("index_key"),
-            each["attributes"],
+            # Terraform before 0.12 stored flat text. Only its plain attributes are of use.
+            each["attributes"] if "attributes" in each else each["attributes_flat"],
             each.get("dependencies"),
             each.get("status") == "tainted",
             each.get("deposed"),

@@ -25,7 +25,10 @@ def complete(engine: Engine, prefix: str, imports: Sequence[Import]) -> None:
     """
     document = json.loads(engine.run("stack", "export"))
     before = document["deployment"]["resources"]
-    stored = {each["urn"]: each for each in before}
+    # A replaced resource that awaits deletion shares its URN with the live one.
+    stored = {
+        f"{at}" if each.get("delete") else each["urn"]: each for at, each in enumerate(before)
+    }
     for each in imports:
         urn = each.urn(prefix)
         if urn not in stored:
