@@ -48,6 +48,21 @@ def copy_of(deployed, tmp_path, cleanup):
     return lambda *systems: cleanup(deployed(*systems).copy_to(tmp_path / "project"))
 
 
+@pytest.fixture(scope="module")
+def shared_copy_of(deployed, tmp_path_factory):
+    """One copy for a module of refusals. It has an unrelated edit, which must not get through."""
+    projects = []
+
+    def copy(*systems):
+        projects.append(deployed(*systems).copy_to(tmp_path_factory.mktemp("shared") / "project"))
+        projects[-1].set({"tags.unrelated": "edit"})
+        return projects[-1]
+
+    yield copy
+    for project in projects:
+        project.sandbox.reset()
+
+
 @pytest.fixture
 def program(tmp_path, cleanup):
     """Given a program's text, a project with nothing deployed."""

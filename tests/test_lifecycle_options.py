@@ -29,6 +29,11 @@ ALSO_NEEDED = [
     ("Instance gitlab-host", "replaceOnChanges userDataBase64"),  # A transformation may move it.
     ("Listener .*", "deleteBeforeReplace"),  # A target group has one load balancer.
     ("Group .*", "ignoreChanges desiredCapacity"),  # Fleeting is no scaling policy.
+    ("Group .*", "ignoreChanges initialLifecycleHooks"),  # A change would replace the group.
+    ("Group .*", "ignoreChanges waitForCapacityTimeout"),  # These matter only at its creation.
+    ("Group .*", "ignoreChanges ignoreFailedScalingActivities"),
+    ("Record gitlab-proof-.*", "retainOnDelete"),  # Other certificates are renewed by it.
+    ("Record gitlab-(web|ssh|registry)", "deleteBeforeReplace"),  # A name has one record.
     ("NodePool .*", "ignoreChanges nodeConfigDetails.size"),  # Nor is the cluster autoscaler.
     ("DefaultSecurityList .*", "retainOnDelete"),  # Deleting it would empty it.
     ("DefaultSecurityList .*", "ignoreChanges displayName"),  # A transformation may add these.

@@ -2,6 +2,7 @@
 
 import pytest
 
+from moorings_cli.status import command
 from moorings_cli.status.groups import GroupProbe
 from moorings_cli.status.security_lists import judge
 
@@ -77,3 +78,15 @@ def test_a_group_is_read_as(hosts, refresh, suspended, states, words):
 def test_a_rule_on_a_list_is_read_as(rule, state):
     [seen] = judge("list", {"ingressSecurityRules": [rule]}, "10.0.0.0/16", [80, 443])
     assert seen.state == state
+
+
+def test_waiting_outlasts_a_long_drain(monkeypatch):
+    clock = [0]
+    monkeypatch.setattr(command.time, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(command.time, "sleep", lambda _: clock.append(clock.pop() + 600))
+
+    def probe():
+        hosts = [("InService", "2"), *([("Terminating:Wait", "1")] if clock[0] < 10_800 else [])]
+        return GroupProbe(STORED, AutoScaling(hosts, "Successful", []), None)()
+
+    assert [each.state for each in command._follow([probe], None)] == ["ok"]

@@ -5,7 +5,7 @@ from moorings import aws
 from support.samples import CERTIFICATE, IMAGE, SSH_KEY
 
 OTHER_IMAGE = "ami-0f89c34c58de6af79"
-THIRD_IMAGE = "ami-12c6146b"
+THIRD_IMAGE = "ami-03131b864b200af53"
 TAGS = Sample({"team": "a"}, {"team": "b", "more": "c"})
 TOKEN = "glrt-0123456789abcdefghij"
 
@@ -41,6 +41,8 @@ def gitlab(site):
     samples = {
         "tags": TAGS,
         "version": Sample("18.11.11", lower="18.11.6"),
+        "allowUnlistedVersion": Sample(True),
+        "imageRegistry": Sample("mirror.test/hub", "123456789012.dkr.ecr.us-east-1.amazonaws.com"),
         "edition": Sample("ee"),
         "ami": Sample(OTHER_IMAGE),
         "availabilityZone": Sample("us-east-1b"),
@@ -48,8 +50,8 @@ def gitlab(site):
         "rootVolumeSize": Sample(60, 70, lower=55),
         "bootRevision": Sample(2, 3),
         "domain": Sample("code.sandbox.test"),
-        "sshDomain": Sample("git.sandbox.test", "shell.sandbox.test"),
-        "registryDomain": Sample("registry.sandbox.test", "images.sandbox.test"),
+        "sshDomain": Sample("git.BASE.sandbox.test", "shell.sandbox.test"),
+        "registryDomain": Sample("registry.BASE.sandbox.test", "images.sandbox.test"),
         "hostedZoneId": Sample(site["zone_ids"][0]),
         "validationZoneId": Sample(*site["zone_ids"]),
         "certificateArn": Sample(*site["certificate_ids"], held="own"),
@@ -65,6 +67,7 @@ def gitlab(site):
         "volumeSize": Sample(200, 300, lower=150),
         "volumeId": Sample(*site["volumes"][:2], first=site["volumes"][1], held="own"),
         "snapshotId": Sample(*site["snapshots"], held="restored"),
+        "restoreNumber": Sample(2, 3, lower=1, on="restored", held="again"),
         "kmsKeyArn": Sample(*site["keys"]),
         "dailySnapshots": Sample(7, 30),
         "policyArns": one_then_the_other(site["policy_ids"]),
@@ -78,7 +81,8 @@ def gitlab(site):
         "subnetId": Sample(subnets[3]),
         "loadBalancerSubnetIds": Sample(subnets[:3], lower=[subnets[0], subnets[2]]),
     }
-    return Subject(aws.GitLabServer, aws.GitLabServerArgs, bare, samples)
+    extras = {"again": {"snapshotId": site["snapshots"][0]}}
+    return Subject(aws.GitLabServer, aws.GitLabServerArgs, bare, samples, extras)
 
 
 def fleet(site):
@@ -125,22 +129,24 @@ def fleet(site):
         "spot.onDemandBase": Sample(1, 2),
         "spot.onDemandPercentage": Sample(50, 100),
         "workerVolumeSize": Sample(100, 40),
-        "cacheBucket": Sample("one-cache", "two-cache", held="own"),
+        "cacheBucket": Sample(*site["bucket_ids"], held="own"),
         "cacheExpiryDays": Sample(7, 30),
         "logRetentionDays": Sample(0, 90),
         "caCertificate": Sample(CERTIFICATE, CERTIFICATE * 2),
         "managerSnippets": one_then_the_other(["true", "false"]),
         "workerSnippets": one_then_the_other(["true", "false"]),
         "managerPolicyArns": one_then_the_other(site["policy_ids"]),
-        "workerPolicyArns": one_then_the_other(site["policy_ids"]),
+        "workerPolicyArns": one_then_the_other(site["policy_ids"], on="own"),
+        "jobsUseWorkerRole": Sample(True, held="idle"),
+        "registryMirror": Sample("https://one.test", "https://two.test"),
         "permissionsBoundary": Sample(*site["policy_ids"]),
         "vpcId": Sample(site["vpcs"][1], along={"subnetIds": site["other_subnets"]}),
         "subnetIds": Sample(site["subnets"][1:3]),
         "securityGroupIds": one_then_the_other(site["group_ids"]),
     }
     extras = {
-        "full": {"idlePolicies": [{}], "maxUsesPerWorker": 5},
-        "own": {"idlePolicies": [{"scaleFactor": 0.5}]},
+        "full": {"idlePolicies": [{}], "maxUsesPerWorker": 5, "jobsUseWorkerRole": False},
+        "own": {"idlePolicies": [{"scaleFactor": 0.5}], "jobsUseWorkerRole": False},
     }
     return Subject(aws.RunnerFleet, aws.RunnerFleetArgs, bare, samples, extras)
 

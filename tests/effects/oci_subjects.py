@@ -63,7 +63,13 @@ def cluster(site):
     grown = {"on": "grown", "held": "revised"}
     samples = EVERYWHERE | {
         "version": Sample("v1.34.2", lower="v1.32.10"),
-        "pools": Sample({"p": pool, "q": pool}, {"p": pool, "r": pool}, held="basic"),
+        "pools": Sample(
+            {"p": pool, "q": pool},
+            {"p": pool, "q": pool, "r": pool},
+            lower={"p": pool},
+            held="basic",
+        ),
+        "removedPools": Sample(["x"], ["y"]),
         "pools.p.version": Sample("v1.33.1", along={"pools.p.imageId": node_image("v1.33.1")}),
         "pools.p.imageId": Sample("ocid1.image.oc1.phx.linux-8"),
         "pools.p.size": Sample(2, 3),
@@ -86,7 +92,7 @@ def cluster(site):
         "podsCidr": Sample("10.240.0.0/16", "10.241.0.0/16"),
         "servicesCidr": Sample("10.97.0.0/16", "10.98.0.0/16"),
         "publicEndpoint": Sample(True),
-        "loadBalancers": Sample("public"),
+        "loadBalancers": Sample("internal"),
         "kmsKeyId": Sample("ocid1.key.oc1..one", "ocid1.key.oc1..two"),
         "vcnId": Sample(site["vcns"][1]),
         "subnetIds": Sample(subnets | {"workers": subnets["pods"]}),

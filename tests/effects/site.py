@@ -44,6 +44,9 @@ def aws_site(project):
         text = json.dumps({"Version": "2012-10-17", "Statement": [allow]})
         return iam.create_policy(PolicyName=name, PolicyDocument=text)["Policy"]["Arn"]
 
+    def bucket(name):
+        return project.aws("s3").create_bucket(Bucket=f"{name}-cache") and f"{name}-cache"
+
     def certificate(name):
         made = project.aws("acm").request_certificate(DomainName=f"{name}.sandbox.test")
         return made["CertificateArn"]
@@ -57,7 +60,7 @@ def aws_site(project):
         "keys": two(lambda _: project.aws("kms").create_key()["KeyMetadata"]["Arn"]),
         **{
             f"{make.__name__}_ids": two(make)
-            for make in (parameter, zone, target_group, group, profile, policy, certificate)
+            for make in (parameter, zone, target_group, group, profile, policy, bucket, certificate)
         },
     }
 

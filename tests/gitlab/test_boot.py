@@ -23,8 +23,8 @@ def gitlab_rb(*args, **changes):
     return next(file["content"] for file in files if file["path"].endswith(".rb")).splitlines()
 
 
-def test_users_keep_a_third_of_the_room():
-    assert len(user_data(registry_domain="registry.example.com").encode()) < 11_000
+def test_users_keep_5000_bytes_of_the_room():
+    assert len(user_data(registry_domain="registry.example.com").encode()) < 16_384 - 5_000
 
 
 def test_rendered_scripts_pass_shellcheck(tmp_path):

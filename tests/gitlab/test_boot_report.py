@@ -35,6 +35,7 @@ def metrics(host):
 
 
 def test_a_volume_that_is_not_mounted_is_not_tagged(running):
+    running.pretend("aws.json", aws_account())
     (running.state / "mounted-gitlab").unlink()
     assert report(running) is None
 
@@ -58,8 +59,9 @@ def test_the_tag_follows_gitlab(running):
 
 def test_the_tag_is_written_only_when_it_differs(running):
     report(running)
+    written = running.calls("aws ec2 create-tags")
     report(running)
-    assert len(running.calls("aws ec2 create-tags")) == 1
+    assert running.calls("aws ec2 create-tags") == written
     running.pretend("aws.json", aws_account())
     assert report(running) == "18.11.7-ce ready"
 
@@ -81,3 +83,22 @@ def test_metrics_are_percentages_by_domain(running):
 
 def test_the_root_disk_does_not_stand_in_for_the_data_disk(host):
     assert metrics(host).keys() == {"RootDiskUsedPercent", "CpuUsedPercent"}
+
+
+@pytest.mark.parametrize(
+    ("release", "postgres", "state"),
+    [
+        ("18.11.7-ce", "16", "old-database"),
+        ("18.11.7-ce", "17", "ready"),
+        ("18.8.11-ce", "16", "ready"),
+        ("17.11.7-ce", "14", "old-database"),
+    ],
+)
+def test_a_majors_last_stop_is_not_ready_until_postgresql_suits_the_next(
+    tmp_path, release, postgres, state
+):
+    host = Host(tmp_path, release)
+    host.pretend_mounted({"data/postgresql/data/PG_VERSION": f"{postgres}\n"})
+    host.pretend("pending-migrations", "0\n")
+    host.run("run-gitlab")
+    assert report(host) == f"{release} {state}"

@@ -1,8 +1,12 @@
 """When GitLab starts, and with what."""
 
+import os
+import re
+import subprocess
+
 import pytest
 
-from support.gitlab_host import REFUSED, Host, aws_account
+from support.gitlab_host import REFUSED, Host, aws_account, user_data
 
 VERSION = "data/gitlab-rails/VERSION"
 RECORD = "moorings-report"
@@ -45,6 +49,7 @@ def test_a_release_that_can_open_the_data_starts(tmp_path, data, record, release
         ("18.10.3", "ready", "19.0.0-ce", "each upgrade stop up to 18.11"),
         ("18.11.7-ee", "ready", "18.11.7-ce", "keep the edition ee"),
         ("18.11.11", "migrating", "19.2.4-ce", "background migrations"),
+        ("18.11.11", "old-database", "19.2.4-ce", "PostgreSQL upgrade"),
         ("", "ready", "18.11.7-ce", "mend"),
         ("nightly", "ready", "18.11.7-ce", "mend"),
     ],
@@ -117,3 +122,54 @@ def test_a_missing_secret_delays_the_start(tmp_path):
     host.pretend_mounted()
     assert host.run("run-gitlab").returncode not in (0, REFUSED)
     assert started(host) == []
+    host.run("report-state")
+    assert host.report is None, "the update could not be taken back"
+
+
+def test_the_data_is_not_opened_before_the_volume_names_the_release(tmp_path):
+    host = Host(tmp_path)
+    host.pretend_mounted()
+    assert host.run("run-gitlab").returncode == 0
+    calls = [each.split()[:3] for each in host.calls("")]
+    assert calls.index(["aws", "ec2", "create-tags"]) < calls.index(["docker", "run", "-d"])
+
+
+def test_the_image_can_come_from_ecr(tmp_path):
+    registry = "123456789012.dkr.ecr.us-west-2.amazonaws.com"
+    host = Host(tmp_path, image_registry=f"{registry}/hub")
+    host.pretend_mounted()
+    assert host.run("run-gitlab").returncode == 0
+    assert host.calls("aws ecr") == ["aws ecr get-login-password --region us-west-2"]
+    assert host.calls("docker login")[0].endswith(registry)
+    assert started(host) == [f"{registry}/hub/gitlab/gitlab-ce:18.11.7-ce.0"]
+
+
+def test_the_container_reaches_its_own_ssh_name_without_the_load_balancer(tmp_path):
+    host = Host(tmp_path, ssh_domain="git.example.com")
+    host.pretend_mounted()
+    host.run("run-gitlab")
+    assert "--add-host git.example.com:127.0.0.1" in host.calls("docker run -d")[0]
+
+
+@pytest.mark.parametrize(("files", "closes"), [({}, 1), ({VERSION: "18.11.7"}, 0)])
+def test_a_new_gitlab_closes_sign_up_once(tmp_path, files, closes):
+    host = Host(tmp_path)
+    host.pretend_mounted(files)
+    rails = host.replace_command("gitlab-rails", f'echo "rails $*" >>{host.state}/calls')
+    for _ in range(2):
+        host.run("run-gitlab")
+        script = re.search(
+            "RECONFIGURE_SCRIPT=(.*) --stop-timeout", host.calls("docker run -d")[-1]
+        )
+        in_container = script[1].replace("/etc/gitlab", str(host.data / "config"))
+        path = f"{rails.parent}:{os.defpath}"
+        subprocess.run(["bash", "-ec", in_container], env={"PATH": path}, check=True)
+    assert ["signup_enabled: false" in each for each in host.calls("rails")] == [True] * closes
+
+
+def test_nginx_outlasts_the_load_balancer_and_takes_long_names(tmp_path):
+    declared = (Host(tmp_path).scripts / "gitlab.rb").read_text()
+    assert "nginx['keepalive_timeout'] = 620\n" in declared
+    assert "nginx['server_names_hash_bucket_size'] = 512\n" in declared
+    own = user_data(gitlab_rb={"nginx.keepalive_timeout": 900})
+    assert re.findall(r"keepalive_timeout'] = (\d+)", own) == ["900"]

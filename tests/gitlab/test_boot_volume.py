@@ -214,3 +214,12 @@ def test_the_filesystem_grows_once_for_each_new_size(host, kind, tool):
         os.truncate(host.disk, size)
         assert host.run("grow-filesystem").returncode == 0
     assert len(host.calls(tool)) == 2
+
+
+def test_noise_that_happens_to_hold_a_signature_is_still_blank(tmp_path):
+    host = Host(tmp_path)
+    noise(host.disk)
+    patch(host.disk, 0x20, b"ORCLDISK")
+    assert disk_tool("blkid", "-p", host.disk)
+    assert host.run("mount-volume").returncode == 0
+    assert host.is_mounted

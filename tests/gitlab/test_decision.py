@@ -18,7 +18,7 @@ from moorings.aws.gitlab.decision import decide
 from moorings.aws.gitlab.facts import Facts, Snapshot, Volume
 from moorings.aws.gitlab.records import DEPLOYED_TAG, SOURCE_TAG, Deployment
 from moorings.aws.gitlab.versions import Release, upgrade_problem
-from moorings.aws.launching import Image, Machines
+from moorings.aws.launching import Image, InstanceType, Machines
 from moorings.component.state import OWNER_TAG, Deployed
 from moorings.errors import Refusal
 from moorings.lifecycle import REPORT_TAG
@@ -50,6 +50,8 @@ class World:
     """By child."""
     host: str | None = None
     attached: Disk | None = None
+    has_image: bool = True
+    """Without one, a host gets the volume and never opens it."""
     ids: count = field(default_factory=count)
 
     def facts(self, wanted):
@@ -73,20 +75,21 @@ class World:
             ),
             hosts=[self.host] if self.host else [],
             machines=Machines(
-                wanted.ami, Image("al2023-", "x86_64", ""), {"m6i.xlarge": ["x86_64"]}
+                wanted.ami, Image("al2023-", "x86_64", ""), {"m6i.xlarge": InstanceType(["x86_64"])}
             ),
         )
 
     def seen(self, disk):
         is_attached = disk is self.attached
         volume = Volume(id=disk.id, size=100, tags=dict(disk.tags), zone="a", in_use=is_attached)
-        taken = (each for each in self.snapshots if each.origin is disk)
+        taken = [
+            Snapshot(id=each.id, size=100, tags=each.tags)
+            for each in self.snapshots
+            if each.origin is disk and volume.record and each.before_host == volume.record.host
+        ]
+        earlier = taken[-1].record if taken else None
         return replace(
-            volume,
-            on_our_host=is_attached,
-            is_snapshotted=any(
-                volume.record and each.before_host == volume.record.host for each in taken
-            ),
+            volume, on_our_host=is_attached, is_snapshotted=bool(taken), earlier_record=earlier
         )
 
     def decide(self, wanted):
@@ -156,6 +159,9 @@ class World:
         return self.snapshots[-1]
 
     def attach(self, disk, release):
+        self.attached = disk
+        if not self.has_image and REPORT_TAG in disk.tags:
+            return
         if disk.data not in (None, release):
             assert upgrade_problem(disk.data, release) is None
             # A restored volume that nothing has written to is itself a snapshot's copy.
@@ -163,11 +169,11 @@ class World:
             assert not disk.writes or any(each.writes == disk.writes for each in kept), (
                 "no snapshot"
             )
-        self.attached, disk.data, disk.writes = disk, release, disk.writes + 1
+        disk.data, disk.writes = release, disk.writes + 1
         disk.tags[REPORT_TAG] = f"{release} ready"
 
     def check_the_records(self):
-        """A record may be ahead of data that it has not reached yet, and never behind."""
+        """A snapshot's label may be ahead of data that a host never opened, and never behind."""
         for each in self.snapshots:
             label = each.tags.get(DEPLOYED_TAG)
             if label and each.data and each.before_host:
@@ -217,7 +223,9 @@ def test_data_meets_no_version_without_its_snapshot_and_there_is_always_a_way_fo
     world.update(FIRST)
     for _ in range(data.draw(st.integers(1, 10))):
         event = data.draw(
-            st.sampled_from(["update", "failure", "failure", "partial", "lost tag", "crash"])
+            st.sampled_from(
+                ["update", "failure", "failure", "partial", "lost tag", "crash", "no image"]
+            )
         )
         if event == "lost tag":
             disk = data.draw(st.sampled_from(world.volumes))
@@ -227,6 +235,7 @@ def test_data_meets_no_version_without_its_snapshot_and_there_is_always_a_way_fo
             world.state.pop(children.HOST, None)
             world.state.pop(children.ATTACHMENT, None)
         else:
+            world.has_image = event != "no image"
             steps = data.draw(st.integers(0, ALL_STEPS - 1)) if event == "failure" else ALL_STEPS
             try:
                 world.update(edit(world, data.draw), steps, skip_record=event == "partial")
@@ -234,7 +243,9 @@ def test_data_meets_no_version_without_its_snapshot_and_there_is_always_a_way_fo
                 continue
         world.check_the_records()
 
+    world.has_image = True
     world.find_a_way_forward()
+    world.attach(world.attached, world.settings.release)
     assert world.attached.data == world.settings.release
     assert Deployment.parse(world.attached.tags[DEPLOYED_TAG]).release == world.attached.data
     before = (world.host, len(world.snapshots), dict(world.attached.tags))
@@ -281,4 +292,35 @@ def test_a_stop_is_left_only_once_its_host_is_ready(world):
     world.update(at("18.11.11"))
     world.attached.tags[REPORT_TAG] = "18.11.11-ce migrating"
     with pytest.raises(Refusal, match="background migrations must finish"):
+        world.decide(at("19.2.4"))
+
+
+def test_a_release_that_never_opened_the_data_can_be_taken_back(world):
+    world.has_image = False
+    world.update(at("18.11.11"))
+    assert str(world.decide(at("18.11.7")).snapshot_label.release) == "18.11.7-ce"
+    with pytest.raises(Refusal, match="skips a required upgrade stop"):
+        world.decide(at("19.2.4"))
+    world.attached.tags[REPORT_TAG] = "18.11.11-ce refused"
+    world.decide(at("18.11.7"))
+
+    world.attached.tags[REPORT_TAG] = "18.11.11-ce starting"
+    with pytest.raises(Refusal, match="is a downgrade"):
+        world.decide(at("18.11.7"))
+    del world.attached.tags[REPORT_TAG]
+    with pytest.raises(Refusal, match="is a downgrade"):
+        world.decide(at("18.11.7"))
+
+
+@pytest.mark.parametrize("version", ["18.11.10", "18.11.12", "18.12.0", "14.11.0", "19.5.55"])
+def test_an_unpublished_version_has_to_be_vouched_for(version):
+    with pytest.raises(Refusal, match="is not published"):
+        World().decide(at(version))
+    assert World().decide(replace(at(version), allow_unlisted_version=True)).record.host == 1
+
+
+def test_a_stop_is_not_left_with_an_old_database(world):
+    world.update(at("18.11.11"))
+    world.attached.tags[REPORT_TAG] = "18.11.11-ce old-database"
+    with pytest.raises(Refusal, match="PostgreSQL upgrade must finish"):
         world.decide(at("19.2.4"))

@@ -2,10 +2,17 @@
 
 import pytest
 
-from support import ec2
+from support import ec2, scaling
 from support.project import PACK, ROOT, actions
 
 pytestmark = pytest.mark.engine
+
+DEVICE = "/dev/sdf"
+
+
+def names(project, kind):
+    found = project.aws("route53").list_resource_record_sets(HostedZoneId="Z0SANDBOX")
+    return [each["Name"] for each in found["ResourceRecordSets"] if each["Type"] == kind]
 
 
 def test_a_restore_goes_into_a_second_volume_and_keeps_the_first(gitlab):
@@ -31,6 +38,12 @@ def test_a_restore_goes_into_a_second_volume_and_keeps_the_first(gitlab):
     with gitlab.edited({"gitlab.snapshotId": None, "gitlab.version": "18.11.11"}):
         assert f"the older data on {first}" in gitlab.refusal()
 
+    gitlab.set({"gitlab.restoreNumber": 2})
+    gitlab.up()
+    again = gitlab.outputs()["gitlab"]["volumeId"]
+    assert again != restored["volumeId"]
+    assert ec2.volume(gitlab, again)["SnapshotId"] == snapshot["SnapshotId"]
+
     gitlab.aws("ec2").delete_volume(VolumeId=first)
     gitlab.aws("ec2").delete_snapshot(SnapshotId=snapshot["SnapshotId"])
     assert gitlab.planned() == {}
@@ -44,6 +57,7 @@ def test_a_restore_goes_into_a_second_volume_and_keeps_the_first(gitlab):
         ("RunInstances", "18.11.7"),
         ("CreateSnapshot", "18.11.11"),
         ("CreateSnapshot", "18.11.7"),
+        ("AttachVolume", "18.11.7"),
     ],
 )
 def test_a_failed_upgrade_can_be_finished_or_taken_back(gitlab, failing, then_version):
@@ -68,6 +82,7 @@ def test_destroy_leaves_the_volume_and_the_next_up_uses_it(gitlab):
     assert "protect" in gitlab.refusal("destroy", "--yes")
 
     gitlab.pulumi("destroy", "--yes", "--skip-preview", "--exclude-protected")
+    assert (names(gitlab, "A"), len(names(gitlab, "CNAME"))) == ([], 2), "others may need the proof"
     assert ec2.attached_to(gitlab, volume) == []
     with gitlab.edited({"gitlab.version": "18.11.6"}):
         assert "is a downgrade" in gitlab.refusal()
@@ -93,6 +108,33 @@ def test_a_volume_that_the_state_has_lost_is_not_replaced_by_a_blank_one(gitlab)
     assert ec2.attached_to(gitlab, volume) == [host]
     assert "MAY_FORMAT=no" in ec2.user_data(gitlab, host)
     assert gitlab.planned() == {}
+
+
+@pytest.mark.both_clis
+def test_a_deleted_volume_is_not_replaced_by_a_blank_one(gitlab):
+    before, client = gitlab.outputs()["gitlab"], gitlab.aws("ec2")
+    snapshot = client.create_snapshot(VolumeId=before["volumeId"])["SnapshotId"]
+    client.detach_volume(
+        VolumeId=before["volumeId"], InstanceId=before["instanceId"], Device=DEVICE
+    )
+    client.delete_volume(VolumeId=before["volumeId"])
+    assert f"Its newest snapshot is {snapshot}" in gitlab.refusal()
+    assert "is gone" in scaling.status(gitlab)[1]
+
+    gitlab.set({"gitlab.snapshotId": snapshot})
+    gitlab.up()
+    assert ec2.volume(gitlab, gitlab.outputs()["gitlab"]["volumeId"])["SnapshotId"] == snapshot
+
+
+def test_a_failed_change_of_name_leaves_the_host_and_can_be_put_back(gitlab):
+    host = gitlab.outputs()["gitlab"]["instanceId"]
+    gitlab.moorings("sandbox", "fail", "RequestCertificate")
+    with gitlab.edited({"gitlab.domain": "code.sandbox.test"}):
+        assert "SandboxFault" in gitlab.up(check=False).output
+    assert ec2.running(gitlab) == [host]
+    gitlab.up()
+    assert gitlab.outputs()["gitlab"]["instanceId"] == host
+    assert {"gitlab.sandbox.test.", "ssh.gitlab.sandbox.test."} <= set(names(gitlab, "A"))
 
 
 def test_a_volume_from_elsewhere_is_snapshotted_before_its_first_host(gitlab):

@@ -57,6 +57,18 @@ def test_leaving_a_required_stop_waits_for_its_migrations(gitlab):
     assert ec2.tags_of(ec2.volume(gitlab, volume))["moorings-report"] == "18.11.11-ce ready"
 
 
+def test_lost_tags_turn_off_neither_the_guards_nor_the_snapshot(gitlab):
+    volume = gitlab.outputs()["gitlab"]["volumeId"]
+    lost = [{"Key": "moorings-owner"}, {"Key": "moorings-deployed"}]
+    gitlab.aws("ec2").delete_tags(Resources=[volume], Tags=lost)
+    gitlab.refuses({"gitlab.version": "19.5.0"}, "skips a required upgrade stop")
+
+    gitlab.set({"gitlab.version": "18.11.11"})
+    gitlab.up()
+    [snapshot] = ec2.snapshots_of(gitlab, volume)
+    assert ec2.tags_of(snapshot)["moorings-deployed"].startswith("18.11.7-ce ")
+
+
 def test_every_other_edit_takes_effect_and_leaves_the_host_alone(gitlab):
     before = gitlab.outputs()["gitlab"]
     # A host outlives its image, and needs none to change its type.
@@ -64,6 +76,7 @@ def test_every_other_edit_takes_effect_and_leaves_the_host_alone(gitlab):
     gitlab.set(
         {
             "tags.team": "platform",
+            "tags.cost centre": "42",
             "network.zones": ["us-east-1a", "us-east-1b", "us-east-1c"],
             "network.singleNatGateway": True,
             "gitlab.volumeSize": 200,

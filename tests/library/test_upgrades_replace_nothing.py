@@ -14,6 +14,7 @@ import pytest
 
 from moorings_cli.check.digest import read_plan
 from moorings_cli.migrate import proof
+from support import scaling
 from support.project import ROOT, SANDBOX_SETTINGS
 from support.terraform import Terraform
 
@@ -69,6 +70,11 @@ def test_a_released_stack_with_an_upgrade_behind_it(release, program, current_cl
     project.up("--refresh=false")
     require_no_harm(project, text, current_cli)
 
+    project.up("--refresh=false")
+    assert "run older boot scripts" in scaling.status(project)[1]
+    project.set({"gitlab.bootRevision": 2})
+    assert project.planned("--refresh=false")["Instance gitlab-host"] == "replace"
+
 
 def test_a_released_program_with_every_boot_setting(release, program, current_cli):
     text = (
@@ -89,5 +95,8 @@ def test_a_system_that_the_release_migrated(system, release, program, current_cl
     _, *arguments = Terraform(project, system).command(ANSWERS[system])
     command = on_the_release(release, "from moorings_cli.main import main; main()")
     project.run("python", "-c", command, *arguments)
+    if system == "oke":  # The release could not tag a pool that cycles.
+        with project.edited({"oke.cluster.pools.apps.cycle": False}):
+            project.up()
     project.up()
     require_no_harm(project, text, current_cli)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import ec2, scaling
+from support import docs, ec2, scaling
 from support.oci import Oci
 from support.project import PACK, ROOT, SANDBOX_SETTINGS, actions
 from support.samples import IMAGE
@@ -27,6 +27,8 @@ def test_gitlab_is_adopted_refuses_a_bump_cuts_over_and_upgrades_on_the_same_vol
     # Killed in the import of the interface, and again in the reading of the host.
     for call in ("DescribeNetworkInterfaces", "DescribeInstanceAttribute"):
         empty.kill_at(call, *terraform.command(answers))
+        _, repair = docs.under("docs/upgrading.md", "After a killed update", "sh")
+        docs.typed(repair, empty.sandbox.directory / "backend")
     terraform.migrate(answers)
     with empty.edited({"gitlab.cutover": True, "gitlab.ami": IMAGE}):
         assert "Run one `pulumi up` without it first" in empty.refusal("preview")

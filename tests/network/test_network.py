@@ -1,6 +1,7 @@
 from ipaddress import IPv4Network
 from itertools import combinations
 
+import pulumi_aws as aws
 import pytest
 
 from moorings.aws import Network, NetworkArgs
@@ -41,3 +42,15 @@ def test_a_public_subnet_waits_for_the_internet_gateway():
     declared = network()
     gateway = declared["InternetGateway net-internet"].urn
     assert gateway in declared["Subnet net-public-a"].request.dependencies
+
+
+def test_a_private_subnet_is_handed_out_only_once_it_has_its_route():
+    def program():
+        network = Network("net", NetworkArgs(zones=["a", "b"]))
+        aws.ec2.NetworkInterface("host", subnet_id=network.private_subnet_ids[0])
+
+    declared = declared_by(program)
+    order = list(declared)
+    assert order.index("Route net-private-a") < order.index("NetworkInterface host")
+    depends_on = declared["NetworkInterface host"].request.dependencies
+    assert list(depends_on) == [declared["Subnet net-private-a"].urn]

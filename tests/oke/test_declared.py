@@ -177,3 +177,13 @@ def test_a_larger_node_disk_is_grown_before_the_node_joins(tmp_path):
     assert 0 < grown.index("oci-growfs") < grown.index("bash /run/oke-init.sh")
     (tmp_path / "node.sh").write_text(grown)
     assert shellcheck([tmp_path / "node.sh"]).returncode == 0
+
+
+def test_deleting_a_pool_may_take_as_long_as_cycling_it():
+    ids = dict.fromkeys(ROLES, "id")
+    pools = {"p": NodePool(version="v1.34.2", image_id="image")}
+    args = OkeClusterArgs(
+        **PLACE, version="v1.34.2", pools=pools, vcn_id="vcn", subnet_ids=ids, nsg_ids=ids
+    )
+    pool = declared_by(lambda: OkeCluster("oke", args))["NodePool oke-pool-p"]
+    assert pool.request.customTimeouts.delete == pool.request.customTimeouts.update == "12h"

@@ -5,6 +5,7 @@ import pytest
 from support import scaling
 from support.oci import Oci
 from support.project import Project
+from support.samples import SSH_KEY
 
 pytestmark = [pytest.mark.engine, pytest.mark.both_clis]
 
@@ -13,6 +14,7 @@ TAGGED_KINDS = (
     *("networkSecurityGroups", "instances", "vnics", "clusters", "nodePools"),
     *("dynamicGroups", "policies"),
 )
+GENERAL = "oke.cluster.pools.general"
 NEXT = {"version": "v1.34.2", "imageId": "ocid1.image.oc1.phx.oke-1-34-2"}
 
 
@@ -30,7 +32,7 @@ def rules_on_lists(oci):
     }
 
 
-def test_the_controllers_rules_survive_a_tag_edit_without_a_refresh(oke):
+def test_the_controllers_rules_and_others_routes_survive_a_tag_edit_without_a_refresh(oke):
     default = oke.oci.get("securityLists", oke.outputs()["oke"]["defaultSecurityListId"])
     assert (default["ingressSecurityRules"], default["egressSecurityRules"]) == ([], [])
     oke.moorings("sandbox", "add-load-balancer")
@@ -38,11 +40,20 @@ def test_the_controllers_rules_survive_a_tag_edit_without_a_refresh(oke):
     assert sum(len(ingress or []) for ingress, _ in written.values()) == 3
     assert oke.planned() == {}
 
+    [table] = [each for each in oke.oci.all("routeTables") if len(each["routeRules"]) == 2]
+    peering = {"destination": "172.16.0.0/12", "networkEntityId": "ocid1.drg.oc1.phx.theirs"}
+    oke.oci.call(
+        "PUT", f"routeTables/{table['id']}", {"routeRules": [*table["routeRules"], peering]}
+    )
+    assert oke.planned() == {}
+
     oke.set({"tags.team": "platform"})
     with oke.mutations() as calls:
         oke.up("--refresh=false")
 
     assert rules_on_lists(oke.oci) == written
+    routes = oke.oci.get("routeTables", table["id"])["routeRules"]
+    assert peering["destination"] in [each["destination"] for each in routes]
     assert {call.action.split()[0] for call in calls} == {"PUT"}
     untagged = [
         each["id"]
@@ -60,6 +71,29 @@ def test_the_controllers_rules_survive_a_tag_edit_without_a_refresh(oke):
     code, said = scaling.status(oke)
     assert code == 1
     assert "failed: Admits tcp 22 from 0.0.0.0/0" in said
+
+
+def test_a_pool_that_was_resized_and_retagged_still_cycles_at_its_next_change(oke):
+    [cluster] = oke.oci.all("clusters")
+    public = oke.outputs()["oke"]["subnetIds"]["pub_lb"]
+    assert cluster["options"]["serviceLbSubnetIds"] == [public], "a plain service gets no address"
+    oke.set({f"{GENERAL}.autoscaled": False, f"{GENERAL}.size": 3, "oke.definedTags": {}})
+    oke.up()
+    assert oke.planned() == {}
+
+    oke.set({f"{GENERAL}.ocpus": 4})
+    oke.up()
+    [pool] = oke.oci.all("nodePools")
+    assert (pool["nodeConfigDetails"]["size"], pool["nodeShapeConfig"]["ocpus"]) == (3, 4)
+    assert pool["nodePoolCyclingDetails"]["isNodeCyclingEnabled"]
+
+    nodes = [{"name": "oke-1", "kubernetesVersion": "v1.32.10", "lifecycleState": "ACTIVE"}]
+    oke.oci.call("PUT", f"nodePools/{pool['id']}", {"nodes": nodes})
+    code, said = scaling.status(oke)
+    assert (code, "Not on v1.33.1: oke-1" in said) == (1, True)
+
+    oke.set({"oke.cluster.pools": {}, "oke.cluster.removedPools": ["general"]})
+    assert oke.planned("--refresh=false") == {"NodePool oke-pool-general": "delete"}
 
 
 def test_cluster_and_network_edits_leave_both_hosts_alone(oke):
@@ -138,12 +172,13 @@ def test_an_illegal_version_range_or_compartment_is_refused_before_anything_is_t
 def test_a_basic_cluster_says_that_a_change_will_miss_its_nodes(tmp_path, cleanup):
     project = cleanup(Project.of_systems(tmp_path, "oke"))
     edits = {"oke.bastion": None, "oke.operator": None, "oke.cluster.cni": "vcn-native"}
-    project.set(edits | {"oke.cluster.enhanced": False})
+    project.set(edits | {"oke.cluster.enhanced": False, f"{GENERAL}.sshKey": SSH_KEY})
     project.up()
 
-    project.set({"oke.cluster.pools.general.cloudInit": "#!/bin/sh"})
-    said = project.pulumi("preview").output
-    assert "The new cloudInit of the pool general will not reach its existing nodes" in said
+    with project.edited({f"{GENERAL}.cloudInit": "#!/bin/sh", f"{GENERAL}.bootVolumeGb": 80}):
+        said = project.pulumi("preview", "--refresh=false").output
+    assert "new bootVolumeGb and cloudInit of the pool general will not reach its existing" in said
+    project.refuses({f"{GENERAL}.sshKey": None}, "OKE would keep the old key")
 
     project.pulumi("state", "unprotect", "--all", "--yes")
     with project.mutations() as calls:

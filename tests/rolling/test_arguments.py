@@ -43,7 +43,7 @@ def test_the_version_is_numbered_and_the_capacity_is_left_alone():
     declared = group()["Group web-group"]
     assert declared.inputs["launchTemplate"]["version"] == "1"
     assert "desiredCapacity" not in declared.inputs
-    assert declared.request.ignoreChanges == ["desiredCapacity"]
+    assert "desiredCapacity" in declared.request.ignoreChanges
 
 
 def test_a_tag_edit_makes_no_new_template_version():

@@ -47,7 +47,7 @@ def test_spot_hosts_roll_in_batches_above_the_minimum_and_a_failed_roll_is_retri
     assert deploy(project, "two", rollout, mixed) == 1
     assert scaling.status(project, "--wait")[0] == 0
     assert versions(project, name) == [2, 2, 2, 2]
-    assert scaling.sizes_in_service(project, name, 4) == [4, 3, 4, 5, 4, 3, 4, 5, 4]
+    assert scaling.sizes_in_service(project, name, 0)[4:] == [4, 3, 4, 5, 4, 3, 4, 5, 4]
     assert project.planned() == {}
 
     project.moorings("sandbox", "fail", "InstanceRefresh")

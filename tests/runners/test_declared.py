@@ -7,6 +7,7 @@ import pytest
 
 from moorings.aws import RunnerFleet, RunnerFleetArgs
 from moorings.errors import Refusal
+from support.boot_checks import unpack
 from support.mocks import declared_by
 
 REQUIRED = {
@@ -113,3 +114,36 @@ def test_refused(arguments, message):
     with pytest.raises(Refusal, match=message) as refusal:
         fleet(**arguments)
     assert "GR1348941" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hops"),
+    [
+        ({}, 1),
+        ({"jobs_use_worker_role": True}, 2),
+        ({"worker_policy_arns": ["arn"]}, 2),
+        ({"worker_policy_arns": ["arn"], "jobs_use_worker_role": False}, 1),
+    ],
+)
+def test_jobs_reach_their_workers_role_only_when_that_is_meant(arguments, hops):
+    template = fleet(**arguments)["LaunchTemplate ci-workers-template"].inputs
+    assert template["metadataOptions"]["httpPutResponseHopLimit"] == hops
+
+
+def test_a_token_may_have_its_instances_prefix():
+    token = "acme-glrt-0123456789abcdefghij"
+    assert "Parameter ci-token" in fleet(token=token)
+    with pytest.raises(Refusal, match="not a value"):
+        fleet(token=None, token_parameter=token)
+
+
+def test_a_launch_that_fails_while_a_new_profile_spreads_does_not_end_the_update():
+    groups = [each for key, each in fleet().items() if key.startswith("Group ")]
+    assert [each.inputs.get("ignoreFailedScalingActivities") for each in groups] == [True, True]
+
+
+def test_workers_pull_through_the_mirror(tmp_path):
+    template = fleet(registry_mirror="https://mirror.test")["LaunchTemplate ci-workers-template"]
+    unpack(base64.b64decode(template.inputs["userData"]).decode(), tmp_path)
+    written = json.loads((tmp_path / "etc/docker/daemon.json").read_text())
+    assert written == {"registry-mirrors": ["https://mirror.test"]}

@@ -25,6 +25,8 @@ def end_the_drain(fleet, host):
     code, said = scaling.status(fleet, "--wait", "--timeout", "3")
     assert code == 1
     assert "waiting: 1 outgoing, and still finishing work." in said
+    fleet.refuses({"runners.version": "18.11.2"}, "Run `moorings status --wait`")
+    assert fleet.planned("--refresh=false") == {}
     fleet.aws("autoscaling").complete_lifecycle_action(
         AutoScalingGroupName=fleet.groups["managerGroup"],
         LifecycleHookName="moorings-drain",
@@ -55,7 +57,8 @@ def roll(fleet, drain_lasts=False):
 def test_a_new_version_rolls_the_manager_and_a_new_maximum_leaves_the_capacity(fleet):
     fleet.set({"runners.version": "18.11.4"})
     assert "/v18.11.4" in roll(fleet, drain_lasts=True)
-    assert max(scaling.sizes_in_service(fleet, fleet.groups["managerGroup"], 1)) == 1
+    # The sandbox records a launch as a host leaves the ready hook, so the first one passed it too.
+    assert scaling.sizes_in_service(fleet, fleet.groups["managerGroup"], 0) == [0, 1, 0, 1]
 
     fleet.set({"runners.maxWorkers": 8, "runners.workerInstanceTypes": ["c6i.large", "c6a.large"]})
     fleet.set({"tags": {"cost-centre": "builds"}})
@@ -93,3 +96,9 @@ def test_a_token_in_clear_is_refused_without_being_repeated(fleet):
     said = fleet.refusal("preview", "--refresh=false")
     assert "--secret runners.token" in said
     assert TOKEN not in said
+
+
+def test_the_fleet_is_removed_by_saying_so(fleet):
+    fleet.set({"runners": None, "removed": ["runners"]})
+    fleet.up()
+    assert ec2.running(fleet) == []

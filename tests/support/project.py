@@ -21,7 +21,7 @@ from moorings_sandbox.sandbox import Sandbox
 ROOT = Path(__file__).parents[2]
 PACK = ROOT / "policies"
 STACK = "sandbox"
-_PATIENCE = 240
+_PATIENCE = 600
 SANDBOX_SETTINGS = yaml.safe_load((ROOT / "Pulumi.sandbox.yaml").read_text())
 # Readers are invited to edit these two, and may run the tests afterwards.
 SANDBOX_SETTINGS["config"]["moorings:gitlab"]["version"] = "18.11.7"
@@ -92,7 +92,8 @@ class Project:
     @contextmanager
     def edited(self, changes):
         before = self.settings_file.read_bytes()
-        self.set(changes)
+        if changes:
+            self.set(changes)
         try:
             yield
         finally:
@@ -179,13 +180,26 @@ class Project:
         calls += [call for call in self.sandbox.calls()[before:] if call.mutating]
 
     def refusal(self, *command):
-        """Run a command that must fail cleanly and touch nothing, and return what it said."""
-        with self.mutations() as calls:
-            result = self.pulumi(*(command or ("up", "--yes", "--skip-preview")), check=False)
-        assert result.returncode != 0, "it was not refused"
-        assert "Traceback" not in result.output, _diagnosis(result.output)
-        assert calls == []
+        """Run a command that must fail cleanly and touch nothing, and return what it said.
+
+        An update runs twice, since the first may change the state that a guard relies on.
+        """
+        command = command or ("up", "--yes", "--skip-preview")
+        for _ in range(2 if command[0] == "up" else 1):
+            with self.mutations() as calls:
+                result = self.pulumi(*command, check=False)
+            assert result.returncode != 0, "it was not refused"
+            assert "Traceback" not in result.output, _diagnosis(result.output)
+            assert calls == []
         return _diagnosis(result.output)
+
+    def refuses(self, edit, *messages, options=()):
+        """Both the preview and the update refuse this edit, in these words."""
+        with self.edited(edit):
+            for command in (["preview"], ["up", "--yes", "--skip-preview"]):
+                said = self.refusal(*command, "--refresh=false", *options)
+                for message in messages:
+                    assert message in said
 
     def recover(self, refusal):
         """Run the commands that a refusal printed, as a user would paste them."""

@@ -99,9 +99,11 @@ def add_load_balancer(
     source: Annotated[
         IPv4Network, typer.Option(parser=IPv4Network, metavar="CIDR", help="Who may connect.")
     ] = _ANYWHERE,
+    internal: Annotated[bool, typer.Option("--internal", help="As if so annotated.")] = False,
 ) -> None:
     """Write the rules that OKE's cloud controller writes for a LoadBalancer service."""
     with _sandbox() as sandbox:
         sandbox.start()
-        for edited in sandbox.control("add-load-balancer", {"port": port, "source": str(source)}):
+        service = {"port": port, "source": str(source), "internal": internal}
+        for edited in sandbox.control("add-load-balancer", service):
             print(f"Added rules to {edited}")

@@ -10,7 +10,7 @@ import pulumi
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from moorings.arguments.outputs import Input, MayBeOutput, map_outputs, settle, settled
+from moorings.arguments.outputs import Input, MayBeOutput, Produced, map_outputs, settle, settled
 from moorings.arguments.setting import Effect, LibraryDefault, Setting
 from moorings.errors import refuse_any
 from moorings.lifecycle.properties import (
@@ -169,7 +169,13 @@ def _checked(declared: Declared, given: Any, problems: list[str]) -> Any:
 def _resolved(value: Any) -> Any:
     if isinstance(value, Mapping) and any(isinstance(each, Arguments) for each in value.values()):
         return {key: each.resolved() for key, each in value.items()}
-    return map_outputs(value, lambda output, _: settled(output).value)
+    return map_outputs(value, lambda output, _: _produced(settled(output).value))
+
+
+def _produced(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _produced(each) for key, each in value.items()}
+    return Produced(value) if isinstance(value, str) else value
 
 
 @dataclass(frozen=True, kw_only=True)

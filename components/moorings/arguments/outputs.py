@@ -1,7 +1,7 @@
 """Arguments that come from other resources, and how to read them early."""
 
 from asyncio import Future, gather
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from inspect import isawaitable
 from typing import Annotated, Any, TypeVar, cast, get_args
@@ -10,7 +10,6 @@ from weakref import WeakKeyDictionary
 import pulumi
 from pulumi.runtime.sync_await import _sync_await
 
-from moorings.lifecycle.children import name_part
 from moorings.lifecycle.properties import UNKNOWN, PropertyPath, holds_unknown
 
 T = TypeVar("T")
@@ -91,12 +90,11 @@ def map_outputs(
     return value
 
 
-def with_name_parts(values: Sequence[Input[str]]) -> Iterator[tuple[str, Input[str]]]:
-    """Each value with a part for its resource's name, so that adding one moves no other.
+class Produced(str):
+    """Text that came from another resource, and so may name what a preview has not created."""
 
-    An Output has no content yet, so it is named by its place among the Outputs.
-    """
-    for value in dict.fromkeys(value for value in values if isinstance(value, str)):
-        yield name_part(value), value
-    for place, output in enumerate(value for value in values if not isinstance(value, str)):
-        yield str(place), output
+
+def existing(value: object) -> str | None:
+    """An id or a name that can be looked up now."""
+    is_planned = isinstance(value, Produced) and pulumi.runtime.is_dry_run()
+    return None if value is None or is_planned or holds_unknown(value) else str(value)

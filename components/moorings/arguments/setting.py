@@ -91,6 +91,8 @@ class Setting:
     default: str = ""
     """In words, where the value does not speak for itself."""
     drives: Sequence[Drives] = ()
+    instead_of: Child | None = None
+    """The child that is deleted once this is given, and which it therefore must not name."""
     secret: bool = False
     """It is kept secret all the way to the cloud. Any other setting refuses a secret."""
     needs_cutover: bool | None = None

@@ -9,8 +9,11 @@ from typing import Any
 import pulumi
 import pulumi_aws as aws
 
-from moorings.arguments.outputs import Input, with_name_parts
+from moorings.arguments.outputs import Input
 from moorings.component.scope import Scope
+from moorings.lifecycle.children import Child
+
+_INGRESS = "aws:vpc/securityGroupIngressRule:SecurityGroupIngressRule"
 
 
 class Firewall:
@@ -26,7 +29,8 @@ class Firewall:
         )
 
     def admit_cidrs(self, purpose: str, port: int, cidrs: Sequence[Input[str]]) -> None:
-        for key, cidr in with_name_parts(cidrs):
+        rule = Child(_INGRESS, f"{self._part}-{purpose}-{{}}")
+        for key, cidr in self._scope.keyed(rule, "cidrIpv4", cidrs).items():
             self._ingress(f"{purpose}-{key}", port, cidr_ipv4=cidr)
 
     def admit(self, purpose: str, port: int, source: "Firewall") -> None:

@@ -7,8 +7,9 @@ from typing import Any
 import pulumi
 import pulumi_aws as aws
 
-from moorings.arguments.outputs import Input, with_name_parts
+from moorings.arguments.outputs import Input
 from moorings.component.scope import Scope
+from moorings.lifecycle.children import Child
 
 Statement = dict[str, Any]
 
@@ -58,14 +59,15 @@ class Role:
             tags=scope.tags(part),
             opts=scope.options(),
         )
+        attachment = Child("aws:iam/rolePolicyAttachment:RolePolicyAttachment", part + "-{}")
         self.policies: list[pulumi.Resource] = [
             aws.iam.RolePolicyAttachment(
-                scope.name(f"{part}-{key}"),
+                scope.name(attachment.of(key)),
                 role=self.role.name,
                 policy_arn=arn,
                 opts=scope.options(),
             )
-            for key, arn in with_name_parts(policy_arns)
+            for key, arn in scope.keyed(attachment, "policyArn", policy_arns).items()
         ]
 
     def grant(self, purpose: str, statements: Sequence[Statement]) -> None:

@@ -42,6 +42,21 @@ def refusals(found: Iterable[Change], subject: str = "") -> Iterator[str]:
             )
 
 
+def own_child_problems(settings: Arguments, deployed: Deployed) -> Iterator[str]:
+    for each in declarations(type(settings)):
+        given = getattr(settings, each.name)
+        child = deployed.find(each.setting.instead_of) if each.setting.instead_of else {}
+        if given is not None and given == child.get("id"):
+            yield names_own_child(each.key, given)
+
+
+def names_own_child(key: str, value: str) -> str:
+    return (
+        f"{key} names {value}, which this stack made, and would delete while it is in use. Remove "
+        "the setting to keep it, or name another."
+    )
+
+
 def driven_inputs(kind: type, impact: Impact) -> list[str]:
     """The inputs through which a class's settings have this impact."""
     settings = (each.setting for each in declarations(kind) if each.setting.has(impact))

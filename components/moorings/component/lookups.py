@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import pulumi
+from pulumi.runtime.mocks import MockMonitor
 from pulumi.runtime.settings import get_monitor
 
 from moorings.errors import Refusal
@@ -35,12 +36,16 @@ def once_per_run(key: Hashable, make: Callable[[], T]) -> T:
     return value
 
 
+def provider_of(package: str, opts: pulumi.InvokeOptions | None) -> pulumi.ProviderResource | None:
+    """None for the default one."""
+    if opts is None:
+        return None
+    return opts.provider or (opts.parent.get_provider(f"{package}::") if opts.parent else None)
+
+
 def look_up(function: str, opts: pulumi.InvokeOptions | None, **given: Any) -> Awaitable[Answer]:
     """Start a provider's function, such as `aws:ec2/getVpc`, unless this run already has."""
-    package = function.partition(":")[0]
-    provider = opts and (
-        opts.provider or (opts.parent and opts.parent.get_provider(f"{package}::"))
-    )
+    provider = provider_of(function.partition(":")[0], opts)
     return once_per_run(
         (function, repr(given), provider),
         lambda: asyncio.ensure_future(_invoke(function, given, opts)),
@@ -50,11 +55,17 @@ def look_up(function: str, opts: pulumi.InvokeOptions | None, **given: Any) -> A
 async def find(function: str, opts: pulumi.InvokeOptions | None, **given: Any) -> Answer | None:
     """As `look_up`, with None for something that does not exist."""
     try:
-        return await look_up(function, opts, **given)
+        found = await look_up(function, opts, **given)
     except LookupFailed as error:
         if _NOT_THERE.search(str(error)):
             return None
         raise
+    # That is how OCI's provider says it. From a mock, it only means that no answer was prepared.
+    return found if found or is_mocked() else None
+
+
+def is_mocked() -> bool:
+    return isinstance(get_monitor(), MockMonitor)
 
 
 async def nothing() -> None:

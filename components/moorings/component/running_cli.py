@@ -15,10 +15,9 @@ from itertools import pairwise
 from pathlib import Path
 
 import psutil
-from pulumi.runtime.mocks import MockMonitor
 from pulumi.runtime.settings import get_monitor
 
-from moorings.component.lookups import once_per_run
+from moorings.component.lookups import is_mocked, once_per_run
 from moorings.errors import Refusal
 
 
@@ -29,9 +28,9 @@ class RunningCli:
     cwd: Path
     environment: Mapping[str, str]
 
-    def option(self, name: str) -> str | None:
+    def options(self, *names: str) -> list[str]:
         words = (word for argument in self.arguments for word in argument.split("=", 1))
-        return next((value for key, value in pairwise(words) if key == name), None)
+        return [value for key, value in pairwise(words) if key in names]
 
     def version(self) -> tuple[int, ...]:
         return tuple(map(int, re.findall(r"[0-9]+", self.run("version"))[:3]))
@@ -54,10 +53,6 @@ class RunningCli:
                 f"which failed: {getattr(error, 'stderr', error)}\n"
                 "Make that command work where the program runs."
             ) from error
-
-
-def is_mocked() -> bool:
-    return isinstance(get_monitor(), MockMonitor)
 
 
 def running_cli() -> RunningCli:

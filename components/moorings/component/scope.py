@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 import pulumi
 
+from moorings.arguments.outputs import Input, known
 from moorings.component.adoption import Pins
 from moorings.component.pins import pinned
-from moorings.lifecycle.children import Child, pin_key
+from moorings.component.state import Deployed, stored_value
+from moorings.lifecycle.children import Child, name_part, pin_key
 
 
 @dataclass(frozen=True)
@@ -19,10 +22,31 @@ class Scope:
     prefix: str
     common_tags: Mapping[str, pulumi.Input[str]]
     pins: Pins = field(default_factory=dict)
+    deployed: Deployed = field(default_factory=lambda: Deployed(""))
 
     def name(self, child: Child | str) -> str:
         """Part of the child's URN, so stored in users' state: it must never change."""
         return child.name(self.prefix) if isinstance(child, Child) else f"{self.prefix}-{child}"
+
+    def keyed(self, child: Child, path: str, values: Sequence[Input[str]]) -> dict[str, Input[str]]:
+        """A key for each value of a list, such that adding or removing one moves no other.
+
+        `path` is the child's input that holds the value. One that is deployed keeps its key. A new
+        Output may have no content yet, so it takes the first free number.
+        """
+        stored = self.deployed.keys(child)
+        key_of = {stored_value(each, "inputs", path): key for key, each in stored.items()}
+        keyed, new_outputs = {}, []
+        for value in values:
+            content = known(value)
+            if content is not None and content in key_of:
+                keyed[key_of[content]] = value
+            elif isinstance(value, str):
+                keyed[name_part(value)] = value
+            else:
+                new_outputs.append(value)
+        free = (key for key in map(str, count()) if key not in keyed)
+        return keyed | dict(zip(free, new_outputs, strict=False))
 
     def tags(
         self, child: Child | str, more: Mapping[str, str] | None = None
@@ -35,7 +59,7 @@ class Scope:
         """The caller's own options are not merged in: they would override each child's."""
         pinning: list[pulumi.ResourceTransformation] = [self._pin] if self.pins else []
         return pulumi.ResourceOptions(
-            parent=self.parent, transformations=[*transformations, *pinning], **options
+            parent=self.parent, transformations=[*pinning, *transformations], **options
         )
 
     def _pin(self, child: pulumi.ResourceTransformationArgs) -> pulumi.ResourceTransformationResult:

@@ -11,8 +11,8 @@ from typing import Any
 import pulumi
 
 from moorings.arguments.outputs import known
-from moorings.component.lookups import once_per_run
-from moorings.component.running_cli import is_mocked, running_cli
+from moorings.component.lookups import is_mocked, once_per_run
+from moorings.component.running_cli import running_cli
 from moorings.lifecycle.children import Child
 from moorings.lifecycle.properties import is_secret, parse_path, value_at
 
@@ -63,6 +63,15 @@ async def deployed(component_type: str, name: str, formerly: Sequence[str] = ())
                     resources += below.get(resource["urn"], [])
                 return Deployed(each_name, component.get("outputs") or {}, resources)
     return Deployed(name)
+
+
+async def default_provider(package: str) -> Mapping[str, Any]:
+    """Its stored settings, if any resource uses it."""
+    resources = [each for group in (await read_state()).values() for each in group]
+    used = {each.get("provider", "").rpartition("::")[0] for each in resources}
+    start = f"::pulumi:providers:{package}::default"
+    found = (each for each in resources if start in each["urn"] and each["urn"] in used)
+    return next(found, {}).get("inputs") or {}
 
 
 def read_state() -> Awaitable[Mapping[str, list[StoredResource]]]:

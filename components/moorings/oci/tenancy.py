@@ -12,9 +12,10 @@ from moorings.arguments.outputs import Input
 from moorings.arguments.setting import Effect, Setting
 from moorings.component.adoption import Adoptable
 from moorings.component.lookups import look_up
+from moorings.component.provider import REGION_OUTPUT, provider_setting, region_problems
 from moorings.component.scope import Scope
-from moorings.component.state import OWNER_TAG, owner_of
-from moorings.errors import Refusal
+from moorings.component.state import OWNER_TAG, Deployed, deployed, owner_of
+from moorings.errors import Refusal, refuse_any
 from moorings.lifecycle.children import Child
 
 _RETAGS = Effect("Updates the tags, except on security lists", updates=["*"])
@@ -50,6 +51,22 @@ class InCompartment(Adoptable):
             default="not managed",
         ),
     ] = None
+
+
+async def deployed_here(
+    component_type: str, name: str, opts: pulumi.InvokeOptions | None, formerly: Sequence[str]
+) -> Deployed:
+    """Call it before any lookup, which would make the engine store a new region."""
+    state = await deployed(component_type, name, formerly)
+    refuse_any(
+        name,
+        region_problems(state.outputs.get(REGION_OUTPUT), provider_setting("oci", "region", opts)),
+    )
+    return state
+
+
+def region_output(scope: Scope) -> dict[str, str | None]:
+    return {REGION_OUTPUT: provider_setting("oci", "region", scope.lookup)}
 
 
 def tag_inputs(scope: Scope, args: InCompartment) -> dict[str, Any]:

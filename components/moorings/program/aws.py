@@ -20,7 +20,9 @@ from moorings.aws import (
 )
 from moorings.aws.gitlab import guards as gitlab_guards
 from moorings.aws.runners import guards as runner_guards
+from moorings.component.state import deployed
 from moorings.errors import Refusal
+from moorings.lifecycle.properties import UNKNOWN
 from moorings.program.credentials import refuse_stored_credentials
 from moorings.program.existing_vpc import ExistingVpc, Layout, layout_of
 from moorings.settings import StackSettings
@@ -92,6 +94,8 @@ class AwsSystems:
         subnet = (
             self._host_subnet(vpc, gitlab) if isinstance(vpc, ExistingVpc) and is_placed else None
         )
+        if isinstance(vpc, NetworkArgs) and not (await deployed(Network.TYPE, "network")).resources:
+            subnet = UNKNOWN  # A new one, whatever the host is in now.
         await gitlab_guards.check("gitlab", gitlab, subnet, None, ())
         if not is_placed:
             raise Refusal(

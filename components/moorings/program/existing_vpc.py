@@ -10,6 +10,7 @@ from annotated_types import MinLen
 from moorings.arguments.base import Arguments
 from moorings.arguments.setting import Setting
 from moorings.component.lookups import look_up
+from moorings.errors import refuse_any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +49,14 @@ async def layout_of(vpc: ExistingVpc) -> Layout:
     found, *subnets = await gather(
         look_up("aws:ec2/getVpc", None, id=vpc.vpc_id),
         *(look_up("aws:ec2/getSubnet", None, id=each) for each in ids),
+    )
+    refuse_any(
+        "network",
+        (
+            f"{subnet_id} is not in {vpc.vpc_id}. Correct one of the two."
+            for subnet_id, each in zip(ids, subnets, strict=True)
+            if each["vpcId"] != vpc.vpc_id
+        ),
     )
     zones = (each["availabilityZone"] for each in subnets)
     return Layout(found["cidrBlock"], dict(zip(ids, zones, strict=True)))

@@ -1,7 +1,7 @@
 """The OKE cluster, with its network and hosts."""
 
 from asyncio import Future, ensure_future
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, TypeVar
 
@@ -9,7 +9,9 @@ import pulumi
 
 from moorings.arguments.outputs import wait
 from moorings.arguments.setting import Setting
+from moorings.component.state import deployed
 from moorings.errors import Refusal
+from moorings.lifecycle.properties import UNKNOWN
 from moorings.oci import (
     OkeBastion,
     OkeBastionArgs,
@@ -25,7 +27,7 @@ from moorings.oci.cluster import guards as cluster_guards
 from moorings.oci.hosts import guards as host_guards
 from moorings.oci.hosts.args import BastionSettings, HostSettings, OperatorSettings
 from moorings.oci.network import guards as network_guards
-from moorings.oci.network.children import Role
+from moorings.oci.network.children import SUBNET, Role
 from moorings.oci.tenancy import InCompartment
 from moorings.program.credentials import refuse_stored_credentials
 from moorings.settings import StackSettings
@@ -37,10 +39,10 @@ Part = TypeVar("Part", bound=InCompartment)
 class OkeSettings(InCompartment):
     """The `oke` object. Each part is then read with this one's tenancy, compartment and tags."""
 
-    cluster: Annotated[Mapping[str, Any], Setting("The cluster and its pools.")]
-    network: Annotated[Mapping[str, Any], Setting("Its VCN.")] = field(default_factory=dict)
-    bastion: Annotated[Mapping[str, Any] | None, Setting("A jump host.")] = None
-    operator: Annotated[Mapping[str, Any] | None, Setting("A host to run kubectl from.")] = None
+    cluster: Annotated[Mapping[str, object], Setting("The cluster and its pools.")]
+    network: Annotated[Mapping[str, object], Setting("Its VCN.")] = field(default_factory=dict)
+    bastion: Annotated[Mapping[str, object] | None, Setting("A jump host.")] = None
+    operator: Annotated[Mapping[str, object] | None, Setting("A host to run kubectl from.")] = None
 
 
 class OciSystems:
@@ -66,7 +68,7 @@ class OciSystems:
         }
         self._checks: list[Future[Any]] = [
             ensure_future(network_guards.check("oke-network", self._network, None, ())),
-            ensure_future(cluster_guards.check("oke", self._cluster, None, ())),
+            ensure_future(self._check_cluster()),
             *(
                 ensure_future(host_guards.check(f"oke-{role}", host, None, ()))
                 for role, host in self._hosts.items()
@@ -77,10 +79,20 @@ class OciSystems:
     def preflight(self) -> None:
         for check in self._checks:
             wait(check)
-        roles = [*self._cluster.roles, *(role for role, host in self._hosts.items() if host)]
-        subnets = self._network.subnet_ids or self._network.subnet_cidrs()
-        if missing := [role for role in roles if role not in subnets]:
+        hosts = [role for role, host in self._hosts.items() if host]
+        if missing := [role for role in hosts if role not in self._roles]:
             raise Refusal(f"oke.network has no subnet for {', '.join(missing)}. Add each.")
+
+    @property
+    def _roles(self) -> Collection[Role]:
+        return self._network.subnet_ids or self._network.subnet_cidrs()
+
+    async def _check_cluster(self) -> None:
+        stored = (await deployed(OkeNetwork.TYPE, "oke-network")).keys(SUBNET)
+        subnets = self._network.subnet_ids or {
+            role: stored.get(role, {}).get("id", UNKNOWN) for role in self._roles
+        }
+        await cluster_guards.check("oke", self._cluster, None, (), subnets)
 
     def deploy(self) -> dict[str, Any]:
         network = OkeNetwork("oke-network", self._network)

@@ -13,8 +13,9 @@ from pydantic_core import ErrorDetails
 
 from moorings.arguments.base import Tagged, declarations, limit_problem, secret_problem
 from moorings.errors import Refusal, refuse_any
-from moorings.lifecycle.properties import camel_case, format_path, parse_path
+from moorings.lifecycle.properties import camel_case, format_path, parse_path, value_at
 from moorings.settings import stack_file
+from moorings.settings.spelling import misread
 
 T = TypeVar("T")
 A = TypeVar("A", bound=Tagged)
@@ -25,15 +26,18 @@ class StackSettings:
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._prefix = f"{pulumi.get_project()}:"
+        config = CONFIG.get() or get_config_env()
         self._texts = {
             key.removeprefix(self._prefix): text
-            for key, text in (CONFIG.get() or get_config_env()).items()
+            for key, text in config.items()
             if key.startswith(self._prefix)
         }
         allowed = list(keys)
         refuse_any(
-            _where(), (_unknown((key,), allowed) for key in self._texts if key not in allowed)
+            stack_file.name(),
+            (_unknown((key,), allowed) for key in self._texts if key not in allowed),
         )
+        refuse_any(stack_file.name(), self._misplaced(config, allowed))
 
     def __contains__(self, key: str) -> bool:
         return key in self._texts
@@ -45,24 +49,38 @@ class StackSettings:
             value = None
         if not isinstance(value, dict):
             raise Refusal(
-                f"{_where()}: {key} must be an object. Indent its keys under it, or set them with "
-                f"`pulumi config set --path {key}.KEY VALUE`."
+                f"{stack_file.name()}: {key} must be an object. Indent its keys under it, or set "
+                f"them with `pulumi config set --path {key}.KEY VALUE`."
             )
         return value
 
+    def listed(self, key: str) -> list[str]:
+        text = self._texts.get(key) or "[]"
+        return self.parse(key, list[str], json.loads(text) if text.startswith("[") else [text])
+
     def read(self, key: str, kind: type[T], defaults: Mapping[str, Any] | None = None) -> T:
-        refuse_any(_where(), self._secrecy_problems(key, kind))
+        refuse_any(stack_file.name(), self._secrecy_problems(key, kind))
         return self.parse(key, kind, {**(defaults or {}), **self.raw(key)})
 
     def parse(self, path: str, kind: type[T], value: Any) -> T:
-        return parse(path, kind, value, _where())
+        parsed, steps = parse(path, kind, value, stack_file.name()), parse_path(path)
+        written = {key: stack_file.written(key) for key in self._texts}
+        refuse_any(stack_file.name(), misread(steps, parsed, value_at(written, steps)))
+        return parsed
 
     def read_tagged(self, key: str, kind: type[A], defaults: Mapping[str, Any] | None = None) -> A:
         """Arguments whose own tags are laid over the stack's."""
         args = self.read(key, kind, defaults)
-        refuse_any(_where(), self._secrecy_problems("tags", Tagged))
+        refuse_any(stack_file.name(), self._secrecy_problems("tags", Tagged))
         common = self.parse("", Tagged, {"tags": self.raw("tags")})
         return dataclasses.replace(args, tags={**common.tags, **args.tags})
+
+    def _misplaced(self, config: Iterable[str], allowed: list[str]) -> Iterator[str]:
+        for key in config:
+            namespace, _, name = key.rpartition(":")
+            is_near = difflib.get_close_matches(f"{namespace.lower()}:", [self._prefix], cutoff=0.8)
+            if is_near and name in allowed and not key.startswith(self._prefix):
+                yield f"nothing reads {key}. Write {self._prefix}{name}."
 
     def _secrecy_problems(self, key: str, kind: Any) -> Iterator[str]:
         """In an object that holds a secret, only what the file shows in clear is not one."""
@@ -88,10 +106,6 @@ def parse(key: str, kind: type[T], value: Any, where: str) -> T:
         problems = [_explained(key, kind, error) for error in invalid.errors()]
     refuse_any(where, problems)
     raise AssertionError("pydantic reports at least one error")
-
-
-def _where() -> str:
-    return f"Pulumi.{pulumi.get_stack()}.yaml"
 
 
 def _explained(key: str, kind: type, error: ErrorDetails) -> str:

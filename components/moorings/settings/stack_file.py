@@ -1,7 +1,6 @@
-"""Tells which values inside a secret setting are the secrets.
+"""The stack's file as it is written, which says what the engine does not pass on to a program.
 
-The engine decrypts them, and says only that the object holds one somewhere. The stack's file says
-where.
+That is which values of a secret setting are the secrets, and how each value was spelled.
 """
 
 from collections.abc import Iterator, Mapping
@@ -11,22 +10,39 @@ from typing import Any
 import pulumi
 import yaml
 
+from moorings.component.lookups import once_per_run
 from moorings.component.running_cli import running_cli
 from moorings.lifecycle.properties import PropertyPath
 
 
-class _TextLoader(yaml.SafeLoader):
-    """Leaves a key such as `no` or `010` as it is written."""
+class Bare(str):
+    """A value without quotes, whose type YAML has guessed."""
+
+
+def _text(_: Any, node: Any) -> str:
+    return str(node.value) if node.style else Bare(node.value)
+
+
+class _TextLoader(yaml.CSafeLoader):
+    """Leaves a value such as `no` or `010` as it is written."""
 
 
 _TextLoader.yaml_implicit_resolvers = {"<": yaml.SafeLoader.yaml_implicit_resolvers["<"]}
+_TextLoader.add_constructor("tag:yaml.org,2002:str", _text)
+
+
+def name() -> str:
+    return f"Pulumi.{pulumi.get_stack()}.yaml"
+
+
+def written(key: str) -> Any:
+    config = once_per_run("stack file", lambda: _read(_stack_file()).get("config") or {})
+    return config.get(f"{pulumi.get_project()}:{key}", config.get(key))
 
 
 def stored_in_clear(key: str) -> set[PropertyPath]:
     """The paths under a setting whose values the file holds unencrypted."""
-    config = _read(_stack_file()).get("config") or {}
-    written = config.get(f"{pulumi.get_project()}:{key}", config.get(key))
-    return set(leaves(written, skip_encrypted=True))
+    return set(leaves(written(key), skip_encrypted=True))
 
 
 def leaves(value: Any, skip_encrypted: bool = False) -> Iterator[PropertyPath]:
@@ -39,7 +55,7 @@ def leaves(value: Any, skip_encrypted: bool = False) -> Iterator[PropertyPath]:
 
 def _stack_file() -> Path | None:
     cli = running_cli()
-    if named := cli.option("--config-file"):
+    for named in cli.options("--config-file"):
         return cli.cwd / named
     for folder in (cli.cwd, *cli.cwd.parents):
         for suffix in (".json", ".yaml", ".yml"):

@@ -15,13 +15,19 @@ from moorings_cli.status.model import Observation, Probe
 from moorings_cli.status.probes import probes_for
 
 _LONGEST_PAUSE = 15.0
+_PATIENCE = 3600
 
 
 def status(
     cwd: CwdOption = Path(),
     stack: StackOption = None,
     wait: Annotated[bool, typer.Option("--wait", help="Follow what is under way.")] = False,
-    timeout: Annotated[int, typer.Option(min=0, help="Seconds that --wait may take.")] = 3600,
+    timeout: Annotated[
+        int | None,
+        typer.Option(
+            min=0, help="Seconds that --wait may take.", show_default="an hour after any drain"
+        ),
+    ] = None,
     retry: Annotated[bool, typer.Option("--retry", help="Restart failed rollouts.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Report as JSON.")] = False,
 ) -> None:
@@ -63,7 +69,8 @@ def _retry(seen: Sequence[Observation]) -> None:
             print(f"Restarted the rollout of {each.resource}.", file=sys.stderr)
 
 
-def _follow(probes: Sequence[Probe], timeout: int) -> list[Observation]:
+def _follow(probes: Sequence[Probe], timeout: int | None) -> list[Observation]:
+    limit: float = _PATIENCE if timeout is None else timeout
     started = time.monotonic()
     pause = 1.0
     shown: list[Observation] = []
@@ -73,14 +80,16 @@ def _follow(probes: Sequence[Probe], timeout: int) -> list[Observation]:
         elapsed = time.monotonic() - started
         if not waiting or any(each.state == "failed" for each in seen):
             return seen
-        if elapsed >= timeout:
-            print(f"Gave up waiting after {timeout} s. See --timeout.", file=sys.stderr)
+        if timeout is None and any(each.ends_by_itself for each in waiting):
+            limit = elapsed + _PATIENCE
+        if elapsed >= limit:
+            print(f"Gave up waiting after {limit:.0f} s. See --timeout.", file=sys.stderr)
             return seen
         for each in waiting:
             if each not in shown:
                 print(f"{elapsed:5.0f} s  {_line(each)}", file=sys.stderr)
         shown = waiting
-        time.sleep(min(pause, timeout - elapsed))
+        time.sleep(min(pause, limit - elapsed))
         pause = min(pause * 1.3, _LONGEST_PAUSE)
 
 

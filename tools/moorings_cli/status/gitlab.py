@@ -11,6 +11,11 @@ _HEALTH: dict[str, State] = {"healthy": "ok", "initial": "waiting", "unhealthy":
 _REPORTS: dict[str, tuple[State, str]] = {
     "ready": ("ok", "is ready, with no background migration pending."),
     "migrating": ("note", "has background migrations pending."),
+    "old-database": (
+        "failed",
+        "could not upgrade PostgreSQL, which the next major version needs. On the host, run "
+        "`sudo docker exec gitlab gitlab-ctl pg-upgrade`.",
+    ),
     "starting": ("note", "is starting, or cannot see its migrations."),
     "refused": ("failed", "refused the data. `sudo journalctl -u gitlab` on the host says why."),
 }
@@ -41,8 +46,12 @@ class GitLabProbe:
         return Observation(self.name, _HEALTH.get(health["State"], "failed"), message.strip())
 
     def _report(self) -> Observation:
-        [volume] = self.ec2.describe_volumes(VolumeIds=[self.declared["volumeId"]])["Volumes"]
-        tags = {tag["Key"]: tag["Value"] for tag in volume.get("Tags", [])}
+        volume = self.declared["volumeId"]
+        found = self.ec2.describe_volumes(Filters=[{"Name": "volume-id", "Values": [volume]}])
+        if not found["Volumes"]:
+            message = f"The data volume {volume} is gone. `pulumi preview` names its last snapshot."
+            return Observation(self.name, "failed", message)
+        tags = {tag["Key"]: tag["Value"] for tag in found["Volumes"][0].get("Tags", [])}
         release, _, report = tags.get(lifecycle.REPORT_TAG, "").partition(" ")
         if report not in _REPORTS:
             return Observation(self.name, "note", "The host has not reported its version.")

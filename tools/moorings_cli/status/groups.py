@@ -1,7 +1,7 @@
 """Are a group's hosts on the template version that the stack declares?"""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from moorings import lifecycle
@@ -73,7 +73,8 @@ class GroupProbe:
         if draining := len(group["Instances"]) - len(hosts):
             # A runner manager's successor stays idle for as long as this lasts.
             state: State = "waiting" if self._declared.get("instanceRefresh") else "note"
-            yield self._say(state, f"{draining} outgoing, and still finishing work.")
+            said = self._say(state, f"{draining} outgoing, and still finishing work.")
+            yield replace(said, ends_by_itself=state == "waiting")
 
     def _outdated(self, hosts: list[Any]) -> list[str]:
         mixed = (self._declared.get("mixedInstancesPolicy") or {}).get("launchTemplate", {})

@@ -14,6 +14,8 @@ class Observation:
     """`note` is as declared but worth knowing. `waiting` is not yet, and `failed` will not be."""
     message: str
     retry: Callable[[], None] | None = field(default=None, compare=False)
+    ends_by_itself: bool = False
+    """The cloud limits this wait, to a time that the stack declares."""
 
 
 Probe = Callable[[], Iterator[Observation]]

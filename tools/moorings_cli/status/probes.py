@@ -9,7 +9,7 @@ from moorings_cli.engine import Engine, name_of
 from moorings_cli.status.gitlab import GitLabProbe
 from moorings_cli.status.groups import GroupProbe
 from moorings_cli.status.model import Observation, Probe
-from moorings_cli.status.security_lists import SecurityListProbe
+from moorings_cli.status.oke import OkeProbe
 
 Stored = Sequence[Mapping[str, Any]]
 
@@ -21,12 +21,9 @@ _NOTES = {
 
 
 def probes_for(engine: Engine, stored: Stored) -> list[Probe]:
-    probes: list[Probe] = [lambda: _from_state(stored)]
+    probes: list[Probe] = [lambda: _from_state(stored), OkeProbe(engine, stored)]
     if any(resource["type"].startswith("aws:") for resource in stored):
         probes += _aws_probes(stored)
-    for network in stored:
-        if network["type"] == "moorings:oci:OkeNetwork":
-            probes.append(SecurityListProbe(engine, network, stored))
     return probes
 
 

@@ -1,53 +1,13 @@
 """What the cloud controller has opened. Ignoring a list's rules must not mean not looking."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from ipaddress import ip_network
 from typing import Any
 
-from moorings import lifecycle
-from moorings_cli.engine import Engine, failure_of, name_of
 from moorings_cli.status.model import Observation
 
 _PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "58": "icmp", "all": "all"}
 _EVERY_PORT = range(1, 65536)
-
-
-@dataclass(frozen=True)
-class SecurityListProbe:
-    engine: Engine
-    network: Mapping[str, Any]
-    stored: Sequence[Mapping[str, Any]]
-
-    def __call__(self) -> Iterator[Observation]:
-        declared = self.network.get("outputs", {})
-        for urn, live in self._live_lists.items():
-            yield from judge(
-                name_of(urn), live, declared.get("cidr"), declared.get("publicPorts", [])
-            )
-
-    @cached_property
-    def _live_lists(self) -> dict[str, Any]:
-        """Read through the stack's own provider, which has the credentials. Nothing is stored."""
-        urns = [
-            each["urn"]
-            for each in self.stored
-            if each["type"] in lifecycle.SECURITY_LISTS
-            and each.get("parent") == self.network["urn"]
-        ]
-        if not urns:
-            return {}
-        result, events = self.engine.events(
-            "refresh", "--preview-only", *(f"--target={urn}" for urn in urns)
-        )
-        if result.returncode:
-            raise failure_of(result)
-        steps = [
-            each["resOutputsEvent"]["metadata"] for each in events if "resOutputsEvent" in each
-        ]
-        read = {step["urn"]: (step.get("new") or {}).get("outputs") for step in steps}
-        return {urn: read.get(urn) for urn in urns}
 
 
 def judge(

@@ -1,6 +1,7 @@
 """Data Lifecycle Manager, which moto lacks. It stores policies and takes no snapshots."""
 
 import json
+import re
 import secrets
 from typing import Any
 
@@ -16,6 +17,8 @@ class LifecycleManager:
     def answer(self, request: Request) -> Response:
         body = json.loads(request.data or "{}")
         collection, _, name = request.path.strip("/").partition("/")
+        if not all(re.fullmatch(r"[a-zA-Z+-=._:/]+", key) for key in body.get("Tags", {})):
+            return _json({"__type": "InvalidRequestException", "Message": "Invalid tag key"}, 400)
         if not name:
             return _json(self._create(body) if request.method == "POST" else self._list())
         policy_id = name.rpartition("/")[2]  # Tag calls name the policy by its ARN.

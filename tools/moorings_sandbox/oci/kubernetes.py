@@ -3,7 +3,7 @@
 from moorings_sandbox.errors import SandboxError
 from moorings_sandbox.oci import catalogue
 from moorings_sandbox.oci.networking import tcp_rule
-from moorings_sandbox.oci.store import Record, Store, invalid
+from moorings_sandbox.oci.store import Record, Store, conflict, invalid
 
 _NODE_PORT = 31440
 _HEALTH_PORT = 10256
@@ -30,6 +30,12 @@ def create_node_pool(store: Store, fields: Record) -> Record:
 def update_node_pool(store: Store, pool: Record, changes: Record) -> None:
     """The provider sends only what changed of the node configuration, so that is merged."""
     _require_valid_pool(store, pool["clusterId"], changes)
+    cycling = changes.get("nodePoolCyclingDetails") or {}
+    if cycling.get("isNodeCyclingEnabled") and changes.get("nodeConfigDetails"):
+        raise conflict(
+            "Cannot perform nodepool cycling and nodepool Placement Configuration change "
+            "simultaneously."
+        )
     nodes = pool["nodeConfigDetails"] | changes.get("nodeConfigDetails", {})
     pool.update(changes | {"nodeConfigDetails": nodes})
     pool["nodeImageId"] = pool["nodeSourceDetails"]["imageId"]
@@ -42,7 +48,7 @@ def _require_valid_pool(store: Store, cluster_id: str, fields: Record) -> None:
         raise invalid("Node cycling needs an enhanced cluster.")
 
 
-def add_load_balancer(store: Store, port: int, source: str) -> list[str]:
+def add_load_balancer(store: Store, port: int, source: str, internal: bool) -> list[str]:
     """Write the rules for one `LoadBalancer` service of each cluster, and name the lists."""
     edited = []
 
@@ -58,6 +64,11 @@ def add_load_balancer(store: Store, port: int, source: str) -> list[str]:
 
     for cluster in store.all("clusters"):
         front = store.get("subnets", cluster["options"]["serviceLbSubnetIds"][0])
+        if front["prohibitPublicIpOnVnic"] and not internal:
+            raise SandboxError(
+                "A public load balancer cannot be made in the cluster's private subnet. "
+                "Add --internal, as the service would need the annotation."
+            )
         add(front, "ingress", tcp_rule("source", source, port))
         for pool in store.all("nodePools", clusterId=cluster["id"]):
             for placement in pool["nodeConfigDetails"]["placementConfigs"]:

@@ -7,14 +7,22 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, Interval
 
-from moorings.arguments.forms import Cidr, Form, HostName, PublicKey, exact_version
+from moorings.arguments.forms import Cidr, Form, HostName, PublicKey, exact_version, matching
 from moorings.arguments.outputs import Input
 from moorings.arguments.setting import Drives, Effect, Impact, Setting, refused
-from moorings.aws.gitlab.children import HOST, SSH_BALANCER, WEB_BALANCER
+from moorings.aws.gitlab.children import CERTIFICATE, HOST, SSH_BALANCER, WEB_BALANCER
 from moorings.aws.gitlab.versions import OLDEST_SUPPORTED, Edition, Release, Version
 from moorings.component.adoption import Adoptable
 
 DEFAULT_VOLUME_SIZE = 100
+
+RegistryPath = Annotated[
+    str,
+    matching(
+        "a registry's host name, with any port and path, such as mirror.example.com/docker-hub",
+        r"[a-z0-9][a-z0-9-]*(\.[a-z0-9-]+)+(:[0-9]{1,5})?(/[a-z0-9][a-z0-9._-]*)*",
+    ),
+]
 
 _NEW_HOST = Effect(
     "**Replaces the host**",
@@ -51,6 +59,14 @@ class GitLabSettings(Adoptable):
             lowered=refused("GitLab cannot open newer data"),
         ),
     ]
+    allow_unlisted_version: Annotated[
+        bool,
+        Setting(
+            "Accepts a version that Moorings does not know to be published, such as a late patch "
+            "to an old series.",
+            Effect("Changes no resource"),
+        ),
+    ] = False
     edition: Annotated[
         Edition,
         Setting(
@@ -59,6 +75,14 @@ class GitLabSettings(Adoptable):
             removed=refused("the Community Edition cannot open the data of the other"),
         ),
     ] = "ce"
+    image_registry: Annotated[
+        RegistryPath | None,
+        Setting(
+            "Holds a copy of `gitlab/gitlab-ce` or `-ee`. The host signs in to ECR with its role.",
+            _NEW_HOST.plus("", updates=["RolePolicy host-duties"]),
+            default="Docker Hub, which limits anonymous pulls",
+        ),
+    ] = None
     ami: Annotated[
         Input[str],
         Setting("The id of an Amazon Linux 2023 image.", _NEW_HOST, drives=[Drives(HOST, "ami")]),
@@ -128,6 +152,7 @@ class GitLabSettings(Adoptable):
             "A certificate of your own.",
             Effect("Updates the listener", updates=["Listener https"], swaps=_CERTIFICATE),
             default="one from ACM",
+            instead_of=CERTIFICATE,
         ),
     ] = None
     internal: Annotated[
@@ -225,6 +250,15 @@ class GitLabSettings(Adoptable):
             removed=refused("GitLab would start on older data"),
         ),
     ] = None
+    restore_number: Annotated[
+        int,
+        Ge(1),
+        Setting(
+            "Increase it to restore the same snapshot again.",
+            _OTHER_DATA,
+            lowered=refused("GitLab would start on older data"),
+        ),
+    ] = 1
     kms_key_arn: Annotated[
         Input[str] | None,
         Setting(
@@ -279,9 +313,20 @@ class GitLabSettings(Adoptable):
     def git_domain(self) -> str:
         return (self.ssh_domain or f"ssh.{self.domain}").lower()
 
+    @property
+    def domains(self) -> dict[str, str]:
+        """By purpose."""
+        return {**self.web_domains, "ssh": self.git_domain}
+
+    @property
+    def image(self) -> str:
+        return "/".join(filter(None, [self.image_registry, self.release.image]))
+
     def problems(self) -> Iterator[str]:
         if self.volume_id is not None and self.snapshot_id is not None:
             yield "a volume id and a snapshot id both say where the data is. Keep one."
+        if self.restore_number > 1 and self.snapshot_id is None:
+            yield "restoreNumber does nothing without a snapshot id. Set that, or remove it."
         if self.git_domain in self.web_domains.values():
             yield "SSH has a load balancer of its own, so give it a host name of its own."
         if self.web_domains.get("registry") == self.web_domains["web"]:

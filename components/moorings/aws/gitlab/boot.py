@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
-from typing import Any
+from typing import Any, cast
 
 from moorings.aws.gitlab import gitlab_rb
 from moorings.aws.gitlab.args import GitLabSettings
-from moorings.aws.gitlab.children import HOST_PORTS
+from moorings.aws.gitlab.children import HOST_PORTS, IDLE_SECONDS
 from moorings.aws.gitlab.gitlab_rb import FileContent, KeyPath
-from moorings.aws.gitlab.versions import Release, oldest_series_for
+from moorings.aws.gitlab.versions import Release, oldest_series_for, postgres_to_leave
 from moorings.boot import cloud_config, keeping
 from moorings.boot.cloud_config import File, packaged
 from moorings.lifecycle import REPORT_TAG
@@ -34,6 +34,19 @@ _PARAMETER_NAME = re.compile(r"(?!-)[A-Za-z0-9_./-]+")
 _MAIN_SITE = ("nginx", "gitlab_rails.nginx")
 _REGISTRY_SITE = ("registry_nginx", "registry.nginx")
 _SITES_MOVED_IN = (19, 2)
+
+_DEFAULTS: dict[KeyPath, object] = {
+    # Or the load balancer could send a request down a connection that nginx is closing.
+    ("nginx", "keepalive_timeout"): IDLE_SECONDS + 20,
+    # With nginx's 64, a long host name keeps it from starting.
+    ("nginx", "server_names_hash_bucket_size"): 512,
+}
+# The sites that a URL turns on, with their nginx settings before 19.2 and since.
+_OTHER_SITES = {
+    "pages_external_url": ("pages_nginx", "gitlab_pages.nginx"),
+    "gitlab_kas_external_url": ("gitlab_kas_nginx", "gitlab_kas.nginx"),
+    "mattermost_external_url": ("mattermost_nginx", "mattermost_nginx"),
+}
 
 _FIXED = "Remove it: the load balancer ends TLS and owns the public ports."
 _TRUST = "Remove it: it follows from the load balancer's subnets."
@@ -107,27 +120,30 @@ def _settings_env(settings: GitLabSettings, region: str, may_format: bool) -> st
             "DOMAIN": settings.web_domains["web"],
             "GIT_SSH_PORT": str(HOST_PORTS["git"]),
             "HTTP_PORT": str(HOST_PORTS["https"]),
-            "IMAGE": settings.release.image,
+            "IMAGE": settings.image,
             "MAY_FORMAT": "yes" if may_format else "no",
             "METRIC_NAMESPACE": METRIC_NAMESPACE,
             "OLDEST_SERIES": f"{major}.{minor}",
+            "POSTGRES": str(postgres_to_leave(settings.release.version)),
             "RELEASE": str(settings.release),
             "REPORT_TAG": REPORT_TAG,
-            "SECRET_PARAMETERS": " ".join(_secret_parameters(settings).values()),
+            "SECRET_PARAMETERS": " ".join(secret_parameters(settings).values()),
             "VOLUME_ID": _SOME_VOLUME,
         }
     )
 
 
-def _secret_parameters(settings: GitLabSettings) -> dict[KeyPath, str]:
-    return {path: str(name) for path, name in _flat(settings.gitlab_rb_secrets).items()}
+def secret_parameters(settings: GitLabSettings) -> dict[KeyPath, str]:
+    return cast(dict[KeyPath, str], _flat(settings.gitlab_rb_secrets))
 
 
 def _gitlab_rb(settings: GitLabSettings) -> str:
-    values = _flat(settings.gitlab_rb) | gitlab_rb.flatten(_own_settings(settings))
+    given = _flat(settings.gitlab_rb)
+    defaults = {path: each for path, each in _DEFAULTS.items() if not _sets(settings, path)}
+    values = defaults | given | gitlab_rb.flatten(_own_settings(settings))
     secrets = {
         path: FileContent(f"{_CONTAINER_CONFIG_DIR}/secret-{number}")
-        for number, path in enumerate(_secret_parameters(settings))
+        for number, path in enumerate(secret_parameters(settings))
     }
     return gitlab_rb.render(values, secrets)
 
@@ -140,7 +156,7 @@ def _own_settings(settings: GitLabSettings) -> dict[str, object]:
         "real_ip_header": "X-Forwarded-For",
         "real_ip_trusted_addresses": sorted(set(settings.trusted_proxies)),
     }
-    place = 1 if settings.release.version.series >= _SITES_MOVED_IN else 0
+    place = _place(settings)
     own: dict[str, object] = {
         "external_url": settings.url,
         "gitlab_rails.gitlab_ssh_host": settings.git_domain,
@@ -168,6 +184,34 @@ def gitlab_rb_problems(settings: GitLabSettings) -> Iterator[str]:
         for key, fix in _RESERVED.items():
             if gitlab_rb.overlap(path, tuple(key.split("."))):
                 yield f"Moorings sets {key} in gitlab.rb itself. {fix}"
+
+
+def nginx_problems(settings: GitLabSettings) -> Iterator[str]:
+    """A site with a secure URL of its own makes nginx load a certificate that the host lacks."""
+    for call, sites in _OTHER_SITES.items():
+        url = re.match(r"(?:https|wss)://([^/:]+)", str(_flat(settings.gitlab_rb).get((call,))))
+        is_arranged = any(
+            _sets(settings, (*site.split("."), key))
+            for site in sites
+            for key in ("listen_https", "ssl_certificate", "enable")
+        )
+        is_a_path_of_ours = "kas" in call and url and url[1].lower() == settings.domain.lower()
+        if url and not (is_arranged or is_a_path_of_ours):
+            site = sites[_place(settings)]
+            yield (
+                f"with this {call}, nginx would not start, since the host has no certificate. The "
+                f"load balancer ends TLS: add `{site}.listen_https: false` and "
+                f"`{site}.listen_port: 80` to gitlabRb."
+            )
+
+
+def _place(settings: GitLabSettings) -> int:
+    return 1 if settings.release.version.series >= _SITES_MOVED_IN else 0
+
+
+def _sets(settings: GitLabSettings, path: KeyPath) -> bool:
+    given = (*_flat(settings.gitlab_rb), *_flat(settings.gitlab_rb_secrets))
+    return any(gitlab_rb.overlap(path, each) for each in given)
 
 
 def _flat(settings: Mapping[str, Any]) -> dict[KeyPath, object]:

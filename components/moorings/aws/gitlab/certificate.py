@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-import pulumi
 import pulumi_aws as aws
 
 from moorings.aws.gitlab.args import GitLabSettings
+from moorings.aws.gitlab.children import CERTIFICATE
 from moorings.component.scope import Scope
 
 _Challenge = aws.acm.outputs.CertificateDomainValidationOption
 
 
-def validated_certificate(scope: Scope, settings: GitLabSettings) -> pulumi.Output[str]:
+def validated_certificate(scope: Scope, settings: GitLabSettings) -> aws.acm.CertificateValidation:
     domain, *others = settings.web_domains.values()
     certificate = aws.acm.Certificate(
-        scope.name("certificate"),
+        scope.name(CERTIFICATE),
         domain_name=domain,
         # Left unset, the provider would keep the names that the old certificate had.
         subject_alternative_names=[domain, *others],
@@ -28,7 +28,7 @@ def validated_certificate(scope: Scope, settings: GitLabSettings) -> pulumi.Outp
         certificate_arn=certificate.arn,
         validation_record_fqdns=[proof.fqdn for proof in proofs],
         opts=scope.options(),
-    ).certificate_arn
+    )
 
 
 def _proof(
@@ -45,7 +45,8 @@ def _proof(
         type="CNAME",
         records=[challenge.resource_record_value],
         ttl=300,
-        # ACM asks for the same record for every certificate of this name in the account.
+        # ACM asks for the same record for every certificate of this name in the account, and
+        # renews the others by it.
         allow_overwrite=True,
-        opts=scope.options(),
+        opts=scope.options(retain_on_delete=True),
     )

@@ -7,7 +7,7 @@ COMPONENT = "moorings:aws:GitLabServer"
 
 BLANK = "blank"
 ADOPTED = "adopted"
-"""The sources of a volume, besides a snapshot's id."""
+"""The sources of a volume, besides a restore's."""
 
 HOST = Child(lifecycle.EC2_INSTANCE, "host")
 INTERFACE = Child("aws:ec2/networkInterface:NetworkInterface", "host")
@@ -20,8 +20,10 @@ OTHER_VOLUME = Child(lifecycle.EBS_VOLUME, "data-{}")
 """Named after its source, so that a restore adds a volume and replaces none."""
 ADOPTED_VOLUME = OTHER_VOLUME.of(ADOPTED)
 ATTACHMENT = Child("aws:ec2/volumeAttachment:VolumeAttachment", "data")
+RECORD_TAG = Child("aws:ec2/tag:Tag", "data-deployed")
 SNAPSHOT = Child("aws:ebs/snapshot:Snapshot", "before-host-{}")
 
+CERTIFICATE = Child("aws:acm/certificate:Certificate", "certificate")
 WEB_BALANCER = Child("aws:lb/loadBalancer:LoadBalancer", "web")
 SSH_BALANCER = Child(WEB_BALANCER.type, "ssh")
 RECORD = Child("aws:route53/record:Record", "{}")
@@ -31,6 +33,20 @@ LISTENER = Child("aws:lb/listener:Listener", "{}")
 TARGET_GROUP = Child("aws:lb/targetGroup:TargetGroup", "{}")
 TARGET = Child("aws:lb/targetGroupAttachment:TargetGroupAttachment", "{}")
 
+IDLE_SECONDS = 600
+"""Of the web load balancer. Git can think for minutes before it sends a large pack."""
 PUBLIC_PORTS = {"https": 443, "git": 22}
 """By route. That of `admin` is a setting."""
 HOST_PORTS = {"https": 80, "git": 2222, "admin": 22}
+
+
+def restore_source(snapshot_id: str, number: int) -> str:
+    return snapshot_id if number == 1 else f"{snapshot_id}.{number}"
+
+
+def restore_of(source: str | None) -> tuple[str | None, int]:
+    """The snapshot's id, if it is a restore, and its number."""
+    if source is None or source in (BLANK, ADOPTED):
+        return None, 1
+    snapshot_id, _, number = source.partition(".")
+    return snapshot_id, int(number or 1)

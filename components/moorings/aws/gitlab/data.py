@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from moorings.aws.gitlab.args import DEFAULT_VOLUME_SIZE, GitLabSettings
-from moorings.aws.gitlab.children import ADOPTED, BLANK
+from moorings.aws.gitlab.children import ADOPTED, BLANK, restore_of, restore_source
 from moorings.aws.gitlab.evidence import (
     evidence_of,
     is_forgotten,
     is_unused,
     live_volume,
+    lost_volume,
     report_of,
     source_of,
 )
@@ -19,13 +20,15 @@ from moorings.aws.gitlab.versions import Release, is_stop, upgrade_problem
 from moorings.component.state import OWNER_TAG
 from moorings.lifecycle.properties import is_unknown
 
+SOURCE_OUTPUT = "volumeSource"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Data:
     """The volume that GitLab will run on."""
 
     source: str | None
-    """BLANK, ADOPTED or a snapshot's id. None for a volume that this stack only uses."""
+    """BLANK, ADOPTED or a restore's source. None for a volume that this stack only uses."""
     volume: Volume | None
     """None if this update creates it."""
     size: int
@@ -37,7 +40,8 @@ def choose_data(settings: GitLabSettings, facts: Facts) -> Data:
     own = {key: each for each in facts.volumes if (key := source_of(each, facts))}
     source: str | None
     if settings.volume_id is None:
-        source = str(settings.snapshot_id or BLANK)
+        snapshot = settings.snapshot_id
+        source = restore_source(str(snapshot), settings.restore_number) if snapshot else BLANK
         volume = own.get(source)
     else:
         volume = facts.named_volume
@@ -72,13 +76,31 @@ def data_problems(settings: GitLabSettings, data: Data, facts: Facts) -> Iterato
     elif settings.volume_id is not None:
         if volume is None:
             yield f"there is no volume {settings.volume_id} in this region. Check its id."
+    elif (lost := lost_volume(facts)) and not _is_a_new_restore(settings, data, lost, facts):
+        newest = f"Its newest snapshot is {facts.last_snapshot}" if facts.last_snapshot else ""
+        yield (
+            f"the data volume {lost} is gone from this account and region, and these settings "
+            f"would start GitLab on other data. {newest or 'It has no snapshot here'}. Set a "
+            "snapshot id to restore, with a higher restoreNumber if it is the one set already. To "
+            "start empty, first remove the server from the stack."
+        )
     elif data.source != BLANK and (volume is None or is_unused(volume, facts)):
         yield from _restore_problems(settings, facts.named_snapshot)
+        yield from _restore_number_problems(settings, facts)
     else:
         yield from _stale_data_problems(volume, facts)
     if volume:
         yield from _volume_problems(settings, volume, data.source is not None)
         yield from _upgrade_problems(settings.release, volume, facts)
+
+
+def _is_a_new_restore(settings: GitLabSettings, data: Data, lost: str, facts: Facts) -> bool:
+    if settings.snapshot_id is None or (data.volume and not is_unused(data.volume, facts)):
+        return False
+    if SOURCE_OUTPUT in facts.deployed.outputs:
+        return bool(data.source != facts.deployed.outputs[SOURCE_OUTPUT])
+    snapshot = facts.named_snapshot
+    return settings.restore_number > 1 or snapshot is None or snapshot.volume_id == lost
 
 
 def _restore_problems(settings: GitLabSettings, snapshot: Snapshot | None) -> Iterator[str]:
@@ -96,13 +118,24 @@ def _restore_problems(settings: GitLabSettings, snapshot: Snapshot | None) -> It
         yield f"{snapshot.id} needs {snapshot.size} GiB. Set the volume's size to that or more."
 
 
+def _restore_number_problems(settings: GitLabSettings, facts: Facts) -> Iterator[str]:
+    live = live_volume(facts)
+    snapshot, number = restore_of(source_of(live, facts) if live else None)
+    if snapshot == settings.snapshot_id and number > settings.restore_number:
+        yield (
+            f"the live data is restore {number} of {snapshot}, and these settings would start "
+            f"again from that snapshot. Set restoreNumber to {number}, or higher if you mean that."
+        )
+
+
 def _stale_data_problems(chosen: Volume | None, facts: Facts) -> Iterator[str]:
     """Deleting a line from the settings must not put GitLab on older data, or on none."""
     live = live_volume(facts)
     if live is not None and live != chosen:
         instead = f"the older data on {chosen.id}" if chosen else "a blank volume"
-        source = source_of(live, facts) or ""
-        setting = f"snapshot id {source}" if source.startswith("snap-") else f"volume id {live.id}"
+        snapshot, number = restore_of(source_of(live, facts))
+        setting = f"snapshot id {snapshot}" if snapshot else f"volume id {live.id}"
+        setting += f" and the restoreNumber {number}" if number > 1 else ""
         yield (
             f"the live data is on {live.id}, and these settings would start GitLab on {instead}. "
             f"Set the {setting} to stay on the live data, or a volume id to choose another on "
@@ -138,7 +171,7 @@ def _upgrade_problems(target: Release, volume: Volume, facts: Facts) -> Iterator
     releases = evidence_of(volume, facts).releases
     # Of a volume from elsewhere only the host can tell the version, and it does so at boot.
     if (
-        not releases
+        not (releases or volume.record)
         and source_of(volume, facts) not in (None, ADOPTED)
         and not is_unused(volume, facts)
     ):
@@ -152,10 +185,13 @@ def _upgrade_problems(target: Release, volume: Volume, facts: Facts) -> Iterator
         yield problem
     elif releases and target.version.series > (current := releases[0]).version.series:
         reported, state = report_of(volume)
+        if volume.record and target == volume.record.release:
+            return  # This was asked when the host was launched.
+        unfinished = "PostgreSQL upgrade" if state == "old-database" else "background migrations"
         # With no report at all, no host has ever mounted the volume and reached EC2.
         if is_stop(current.version) and reported and (reported, state) != (current, "ready"):
             yield (
-                f"{current.version} is a required stop, whose background migrations must finish "
+                f"{current.version} is a required stop, whose {unfinished} must finish "
                 f"before {target.version}, and the host reports '{reported} {state}'. Stay on "
                 f"{current.version} until `moorings status` says that it is ready."
             )

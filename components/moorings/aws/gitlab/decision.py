@@ -7,12 +7,14 @@ from moorings.aws.gitlab import boot, children, machine
 from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.gitlab.children import ADOPTED, BLANK
 from moorings.aws.gitlab.data import Data, choose_data, data_problems
+from moorings.aws.gitlab.dns import dns_problems
 from moorings.aws.gitlab.evidence import Evidence, evidence_of, is_unused
-from moorings.aws.gitlab.facts import Facts
+from moorings.aws.gitlab.facts import Facts, Volume
+from moorings.aws.gitlab.published import publication_problems
 from moorings.aws.gitlab.records import Deployment
 from moorings.aws.launching import user_data_problems
 from moorings.boot.keeping import BootData
-from moorings.component.changes import changes, refusals, takes_new_hosts
+from moorings.component.changes import changes, own_child_problems, refusals, takes_new_hosts
 from moorings.component.state import stored_value
 from moorings.errors import refuse_any
 
@@ -52,7 +54,12 @@ def decide(name: str, settings: GitLabSettings, subnet_id: object, facts: Facts)
     problems = [
         *data_problems(settings, data, facts),
         *_placement_problems(settings, subnet_id, data, facts),
+        *dns_problems(settings, facts),
+        *own_child_problems(settings, facts.deployed),
     ]
+    evidence = evidence_of(volume, facts) if volume else Evidence((), None)
+    if launches and not (settings.allow_unlisted_version or settings.release in evidence.releases):
+        problems += publication_problems(settings.release.version)
     if launches:
         problems += user_data_problems(boot_data.text, _SHORTEN)
         problems += machine.launch_problems(settings, facts)
@@ -66,10 +73,10 @@ def decide(name: str, settings: GitLabSettings, subnet_id: object, facts: Facts)
     refuse_any(name, problems or ([] if launches else refusals(edits)))
 
     digest = ADOPTED if settings.adopted_boot else boot.digest(settings.ami, boot_data.text)
-    evidence = evidence_of(volume, facts) if volume else Evidence((), None)
     record = Deployment(settings.release, _last_host(facts, recorded_only=True), digest)
     if evidence.record != record:
         record = Deployment(settings.release, _last_host(facts, recorded_only=False) + 1, digest)
+    refuse_any(name, machine.selection_problems(launches, record, facts))
     # It stays declared until the next one, unless someone has pruned it.
     is_stored = bool(facts.deployed.find(children.SNAPSHOT.of(str(record.host))))
     is_taken = volume is not None and volume.is_snapshotted and is_stored
@@ -80,7 +87,7 @@ def decide(name: str, settings: GitLabSettings, subnet_id: object, facts: Facts)
         boot_data=boot_data,
         record=record,
         snapshots=not settings.adopted_boot and (is_due or is_taken),
-        snapshot_label=_label(evidence),
+        snapshot_label=_label(evidence, volume),
         cuts_over=cuts_over,
     )
 
@@ -92,10 +99,12 @@ def _last_host(facts: Facts, recorded_only: bool) -> int:
     return max([*numbers, *map(int, snapshots)], default=0)
 
 
-def _label(evidence: Evidence) -> Deployment | None:
-    if evidence.record is None and len(evidence.releases) == 1:
-        return Deployment(evidence.releases[0], 0, "unknown")
-    return evidence.record
+def _label(evidence: Evidence, volume: Volume | None) -> Deployment | None:
+    """What the data is at, for the snapshot to say."""
+    record = volume.earlier_record if volume and evidence.is_taken_back else evidence.record
+    if record and record.release in evidence.releases:
+        return record
+    return Deployment(evidence.releases[0], 0, "unknown") if len(evidence.releases) == 1 else None
 
 
 def _placement_problems(
@@ -111,10 +120,4 @@ def _placement_problems(
         yield (
             f"{subnet_id} is in {facts.subnet_zone}. Choose a subnet in "
             f"{settings.availability_zone}."
-        )
-    if facts.validation_zone_is_private:
-        yield (
-            f"{settings.validation_zone_id or settings.hosted_zone_id} is a private zone, where "
-            "ACM cannot validate a certificate. Name a public zone as the validation zone, or "
-            "give the ARN of a certificate of your own."
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import pulumi
 import pulumi_aws as aws
 
 from moorings.aws.firewall import Firewall
@@ -21,10 +22,16 @@ class Edge:
         self.firewall = Firewall(scope, "edge", args.vpc_id, "GitLab load balancers")
         self.clients = Firewall(scope, "clients", args.vpc_id, "Members may reach GitLab")
         self.target_groups: dict[str, aws.lb.TargetGroup] = {}
+        self.proofs: list[pulumi.Resource] = []
+        """What has to succeed before a name, or the host that serves it, is given up."""
+        self.certificate_arn = args.certificate_arn
+        if self.certificate_arn is None:
+            validation = validated_certificate(scope, args)
+            self.certificate_arn, self.proofs = validation.certificate_arn, [validation]
+        self.records: list[aws.route53.Record] = []
 
         self.web = self._load_balancer(children.WEB_BALANCER, "application", args.web_domains)
         self.ssh = self._load_balancer(children.SSH_BALANCER, "network", {"ssh": args.git_domain})
-        self.certificate_arn = args.certificate_arn or validated_certificate(scope, args)
         for route, port in PUBLIC_PORTS.items():
             self._forward(route, self.web if route == "https" else self.ssh, port)
             self.firewall.admit(route, port, self.clients)
@@ -51,14 +58,13 @@ class Edge:
             internal=args.internal,
             subnets=args.load_balancer_subnet_ids,
             security_groups=[self.firewall.id, *args.load_balancer_security_group_ids],
-            # Git can think for minutes before it sends a large pack.
-            idle_timeout=600 if is_web else None,
+            idle_timeout=children.IDLE_SECONDS if is_web else None,
             enable_cross_zone_load_balancing=None if is_web else True,
             tags=scope.tags(child),
             opts=scope.options(),
         )
         for purpose, domain in domains.items():
-            aws.route53.Record(
+            record = aws.route53.Record(
                 scope.name(children.RECORD.of(purpose)),
                 zone_id=args.hosted_zone_id,
                 name=domain,
@@ -70,8 +76,10 @@ class Edge:
                         "evaluate_target_health": False,
                     }
                 ],
-                opts=scope.options(),
+                # An old record that a failed update left behind would block the way back to it.
+                opts=scope.options(delete_before_replace=True, depends_on=self.proofs),
             )
+            self.records.append(record)
         return balancer
 
     def _forward(self, purpose: str, balancer: aws.lb.LoadBalancer, port: int) -> None:

@@ -7,6 +7,7 @@ from moorings.aws.gitlab.children import ADOPTED, BLANK
 from moorings.aws.gitlab.facts import Facts, Volume
 from moorings.aws.gitlab.records import SOURCE_TAG, Deployment
 from moorings.aws.gitlab.versions import Release
+from moorings.boot.keeping import is_stamped
 from moorings.component.state import stored_value
 from moorings.lifecycle import REPORT_TAG
 
@@ -17,9 +18,38 @@ class Evidence:
     """Those that the data may be at. Empty if nothing says."""
     record: Deployment | None
     """The volume's record, unless something contradicts it."""
+    is_taken_back: bool = False
+    """The recorded release never opened the data, so `releases` has the one before it."""
 
 
 def evidence_of(volume: Volume, facts: Facts) -> Evidence:
+    evidence = _as_handed_over(volume, facts)
+    if evidence.record is None or not _is_unopened(volume, evidence.record, facts):
+        return evidence
+    reported, state = report_of(volume)
+    earlier = [volume.earlier_record.release] if volume.earlier_record else []
+    if reported and state != "refused":
+        earlier = [max([reported, *earlier])]
+    # Of data that its first host has refused, nothing is known.
+    if earlier or state == "refused":
+        return Evidence(tuple(earlier), evidence.record, is_taken_back=True)
+    return evidence
+
+
+def _is_unopened(volume: Volume, record: Deployment, facts: Facts) -> bool:
+    """A host with stamped boot data reports its release before it lets GitLab start."""
+    reported, state = report_of(volume)
+    if reported == record.release:
+        return state == "refused"
+    host = facts.deployed.find(children.HOST)
+    text = stored_value(host, "inputs", "userData") or ""
+    is_recorded_host = boot.release_in(text) == record.release
+    if volume.in_use or facts.deployed.find(children.ATTACHMENT):
+        return reported is not None and is_recorded_host and is_stamped(text)
+    return reported is not None or (is_recorded_host and host.get("id") in facts.hosts)
+
+
+def _as_handed_over(volume: Volume, facts: Facts) -> Evidence:
     record, running = volume.record, running_boot_data(volume, facts)
     recorded = [record.release] if record else []
     if running and (release := boot.release_in(running)):
@@ -47,7 +77,7 @@ def report_of(volume: Volume) -> tuple[Release | None, str]:
 
 
 def source_of(volume: Volume, facts: Facts) -> str | None:
-    """BLANK, ADOPTED or a snapshot's id, for a volume that the state has."""
+    """BLANK, ADOPTED or a restore's source, for a volume that the state has."""
     stored = {
         BLANK: facts.deployed.find(children.VOLUME),
         **facts.deployed.keys(children.OTHER_VOLUME),
@@ -65,7 +95,8 @@ def is_unused(volume: Volume, facts: Facts) -> bool:
     ours = source_of(volume, facts) not in (None, ADOPTED)
     stored = (each for each in facts.deployed.resources if each["type"] != children.VOLUME.type)
     handed_over = any(stored_value(each, "inputs", "volumeId") == volume.id for each in stored)
-    return ours and not (handed_over or volume.in_use or evidence_of(volume, facts).releases)
+    has_history = volume.record or evidence_of(volume, facts).releases
+    return ours and not (handed_over or volume.in_use or has_history)
 
 
 def live_volume(facts: Facts) -> Volume | None:
@@ -77,3 +108,9 @@ def live_volume(facts: Facts) -> Volume | None:
         key=lambda each: (each.on_our_host, each.record.host if each.record else float("inf")),
         default=None,
     )
+
+
+def lost_volume(facts: Facts) -> str | None:
+    """The one that the last update ran on, if it is gone. A refresh forgets all but this output."""
+    last: str | None = facts.deployed.outputs.get("volumeId")
+    return None if any(each.id == last or each.on_our_host for each in facts.volumes) else last

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from moorings.aws.account import Account
 from moorings.aws.gitlab.records import DEPLOYED_TAG, Deployment
 from moorings.aws.launching import Machines
+from moorings.component.selection import Selection
 from moorings.component.state import Deployed
 
 
@@ -31,11 +32,33 @@ class Volume(Disk):
     """It is attached to the host that the state has."""
     is_snapshotted: bool = False
     """The snapshot that was taken before the recorded host still exists."""
+    earlier_record: Deployment | None = None
+    """That snapshot's."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Snapshot(Disk):
     complete: bool = True
+    volume_id: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Zone:
+    id: str
+    name: str
+    is_private: bool = False
+
+    def holds(self, domain: str) -> bool:
+        return f".{domain}".endswith(f".{self.name}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dns:
+    hosted: Zone | None = None
+    """None, like the next, if a preview cannot know it."""
+    validating: Zone | None = None
+    taken: Collection[str] = ()
+    """The wanted names that have a record which is not the one for them in the state."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +78,12 @@ class Facts:
     is_offered: bool = True
     """The zone has the instance type."""
     subnet_zone: str | None = None
-    validation_zone_is_private: bool = False
+    dns: Dns = Dns()
+    unreadable_parameters: Collection[str] = ()
+    key_is_usable: bool = True
+    last_snapshot: str | None = None
+    """The newest of the volume that the last update ran on, if that volume is gone."""
+    selection: Selection = field(default_factory=Selection)
     adopted_user_data: str | None = None
     """In base64, while the adopted host exists."""
     cli_retries_safely: bool = True

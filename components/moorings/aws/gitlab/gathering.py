@@ -1,18 +1,24 @@
 """Looks up the facts about a GitLab server, in at most three rounds. It decides nothing."""
 
 from asyncio import gather
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
 
 import pulumi
 
+from moorings.arguments.outputs import existing
 from moorings.aws.account import current_account
 from moorings.aws.gitlab import children
 from moorings.aws.gitlab.args import GitLabSettings
+from moorings.aws.gitlab.boot import secret_parameters
+from moorings.aws.gitlab.dns import dns_facts
 from moorings.aws.gitlab.facts import Disk, Facts, Snapshot, Volume
 from moorings.aws.gitlab.records import BEFORE_HOST_TAG
 from moorings.aws.launching import machines
-from moorings.component.lookups import filters, find, look_up
+from moorings.component.lookups import Answer, LookupFailed, filters, find, look_up
 from moorings.component.running_cli import running_cli
+from moorings.component.selection import selection
 from moorings.component.state import (
     OWNER_TAG,
     Deployed,
@@ -37,37 +43,28 @@ async def gather_facts(
     cloud = _Cloud(state, opts)
     deployed_type = stored_value(state.find(children.HOST), "outputs", "instanceType")
     types = list(dict.fromkeys(filter(None, [settings.instance_type, deployed_type])))
-    (account, volumes, volume, snapshot, hosts), rest = await gather(
-        gather(
-            current_account(opts),
-            cloud.own_volumes([name, *formerly]),
-            cloud.volume(_given(settings.volume_id)),
-            cloud.snapshot(_given(settings.snapshot_id)),
-            cloud.hosts(),
-        ),
-        gather(
-            machines(settings.ami, types, opts),
-            cloud.offers(settings.instance_type, settings.availability_zone),
-            cloud.zone_of(_given(subnet_id)),
-            cloud.validation_zone_is_private(settings),
-            cloud.adopted_user_data(settings),
-        ),
-    )
+    lookups: dict[str, Awaitable[Any]] = {
+        "account": current_account(opts),
+        "volumes": cloud.own_volumes([name, *formerly]),
+        "named_volume": cloud.volume(_given(settings.volume_id)),
+        "named_snapshot": cloud.snapshot(_given(settings.snapshot_id)),
+        "last_snapshot": cloud.last_snapshot(),
+        "hosts": cloud.hosts(),
+        "machines": machines(settings.ami, types, opts),
+        "is_offered": cloud.offers(settings.instance_type, settings.availability_zone),
+        "subnet_zone": cloud.zone_of(_given(subnet_id)),
+        "dns": dns_facts(settings, state, opts),
+        "unreadable_parameters": cloud.unreadable(secret_parameters(settings).values()),
+        "key_is_usable": cloud.key_is_usable(existing(settings.kms_key_arn)),
+        "adopted_user_data": cloud.adopted_user_data(settings),
+    }
     is_interrupted = any(each.get("pendingReplacement") for each in state.resources)
     return Facts(
-        account=account,
         stack=qualified_stack(),
         deployed=state,
-        volumes=volumes,
-        named_volume=volume,
-        named_snapshot=snapshot,
-        hosts=hosts,
-        machines=rest[0],
-        is_offered=rest[1],
-        subnet_zone=rest[2],
-        validation_zone_is_private=rest[3],
-        adopted_user_data=rest[4],
+        selection=selection(),
         cli_retries_safely=not is_interrupted or running_cli().version() >= _RETRIES_SAFELY_SINCE,
+        **dict(zip(lookups, await gather(*lookups.values()), strict=True)),
     )
 
 
@@ -81,6 +78,7 @@ class _Cloud:
             each.get("id") for each in self._state.resources if each["type"] == children.VOLUME.type
         ]
         stored.append(stored_value(self._state.find(children.ATTACHMENT), "inputs", "volumeId"))
+        stored.append(self._state.outputs.get("volumeId"))
         tagged, _ = await gather(
             self._volume_ids({f"tag:{OWNER_TAG}": list(map(owner_of, names))}),
             self._volumes(stored),
@@ -99,7 +97,7 @@ class _Cloud:
         if not found:
             return None
         disk = Disk(id=volume_id, size=int(found["size"]), tags=found.get("tags") or {})
-        before = disk.record and await self._snapshot_ids(
+        before = disk.record and await self._newest_snapshot(
             {**this, f"tag:{BEFORE_HOST_TAG}": str(disk.record.host)}
         )
         return Volume(
@@ -109,20 +107,21 @@ class _Cloud:
             in_use=bool(in_use),
             on_our_host=volume_id in on_our_host,
             is_snapshotted=bool(before),
+            earlier_record=before.record if before else None,
         )
 
     async def snapshot(self, snapshot_id: str | None) -> Snapshot | None:
         found = snapshot_id and await find(
             "aws:ebs/getSnapshot", self._opts, snapshotIds=[snapshot_id]
         )
-        if not found:
+        return _snapshot(str(snapshot_id), found) if found else None
+
+    async def last_snapshot(self) -> str | None:
+        volume_id = self._state.outputs.get("volumeId")
+        if volume_id is None or await self.volume(volume_id):
             return None
-        return Snapshot(
-            id=str(snapshot_id),
-            size=int(found["volumeSize"]),
-            tags=found.get("tags") or {},
-            complete=found["state"] == "completed",
-        )
+        newest = await self._newest_snapshot({"volume-id": volume_id, "status": "completed"})
+        return newest.id if newest else None
 
     async def hosts(self) -> list[str]:
         stored = self._state.find(children.INTERFACE).get("id")
@@ -146,12 +145,23 @@ class _Cloud:
             (await look_up("aws:ec2/getSubnet", self._opts, id=subnet_id))["availabilityZone"]
         )
 
-    async def validation_zone_is_private(self, settings: GitLabSettings) -> bool:
-        zone_id = _given(settings.validation_zone_id or settings.hosted_zone_id)
-        if zone_id is None or settings.certificate_arn is not None:
+    async def unreadable(self, parameters: Iterable[object]) -> list[str]:
+        async def is_readable(name: str) -> bool:
+            with suppress(LookupFailed):
+                await look_up("aws:ssm/getParameter", self._opts, name=name, withDecryption=False)
+                return True
             return False
-        zone = await look_up("aws:route53/getZone", self._opts, zoneId=zone_id)
-        return bool(zone.get("privateZone"))
+
+        names = sorted({name for name in map(existing, parameters) if name})
+        readable = await gather(*map(is_readable, names))
+        return [name for name, is_there in zip(names, readable, strict=True) if not is_there]
+
+    async def key_is_usable(self, key: str | None) -> bool:
+        try:
+            found = await find("aws:kms/getKey", self._opts, keyId=key) if key else {}
+        except LookupFailed:
+            return True  # Using a key through EC2 takes no right to describe it.
+        return found is not None and found.get("enabled", True)
 
     async def adopted_user_data(self, settings: GitLabSettings) -> str | None:
         """From EC2, since older Terraform states hold only a hash."""
@@ -173,9 +183,21 @@ class _Cloud:
         )
         return list((found or {}).get("ids") or [])
 
-    async def _snapshot_ids(self, wanted: dict[str, str]) -> list[str]:
-        found = await look_up("aws:ebs/getSnapshotIds", self._opts, filters=filters(wanted))
-        return list(found.get("ids") or [])
+    async def _newest_snapshot(self, wanted: dict[str, str]) -> Snapshot | None:
+        found = await find(
+            "aws:ebs/getSnapshot", self._opts, filters=filters(wanted), mostRecent=True
+        )
+        return _snapshot(found["snapshotId"], found) if found else None
+
+
+def _snapshot(snapshot_id: str, found: Answer) -> Snapshot:
+    return Snapshot(
+        id=snapshot_id,
+        size=int(found["volumeSize"]),
+        tags=found.get("tags") or {},
+        complete=found["state"] == "completed",
+        volume_id=found.get("volumeId"),
+    )
 
 
 def _given(value: object) -> str | None:

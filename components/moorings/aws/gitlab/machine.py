@@ -4,17 +4,30 @@ import shlex
 from collections.abc import Iterator
 
 from moorings import lifecycle
-from moorings.aws.gitlab import children
+from moorings.aws.gitlab import boot, children
 from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.gitlab.facts import Facts
+from moorings.aws.gitlab.records import Deployment
 from moorings.component.state import stored_value
 
 _FIRST_ON_ARM = (18, 1)
+_LEAST_MEMORY_MIB = 2048
 
 
 def launch_problems(settings: GitLabSettings, facts: Facts) -> Iterator[str]:
     yield from facts.machines.problems([settings.instance_type])
-    yield from _offering_problems(settings, facts)
+    yield from facts.machines.system_problems()
+    yield from facts.machines.disk_problems(settings.root_volume_size)
+    yield from _type_problems(settings, facts)
+    yield from boot.nginx_problems(settings)
+    if not facts.key_is_usable:
+        yield f"the key {settings.kms_key_arn} is missing or disabled. Check its ARN, or enable it."
+    # A first host loses nothing by waiting for a parameter.
+    for name in facts.unreadable_parameters if facts.deployed.find(children.HOST) else ():
+        yield (
+            f"the new host needs the SSM parameter {name}, which is missing, or which these "
+            "credentials may not read. Create it first, or correct gitlabRbSecrets."
+        )
     image = facts.machines.image
     if image and image.architecture == "arm64" and settings.release.version.series < _FIRST_ON_ARM:
         yield "GitLab has no arm64 image before 18.1. Pin an x86_64 image and instance type."
@@ -22,13 +35,15 @@ def launch_problems(settings: GitLabSettings, facts: Facts) -> Iterator[str]:
 
 def resize_problems(settings: GitLabSettings, facts: Facts) -> Iterator[str]:
     """Judged by the host and not by its image, which may have been deregistered since."""
-    kind, architectures = settings.instance_type, facts.machines.architectures
+    kind, types = settings.instance_type, facts.machines.types
     deployed = stored_value(facts.deployed.find(children.HOST), "outputs", "instanceType")
     if deployed in (None, kind):
         return
-    yield from _offering_problems(settings, facts)
+    yield from _type_problems(settings, facts)
     # The provider would not resize such a host: it would replace it.
-    if facts.is_offered and not {*architectures[kind]} & {*architectures[deployed]}:
+    if {kind, deployed} <= types.keys() and not {*types[kind].architectures} & {
+        *types[deployed].architectures
+    }:
         yield (
             f"the host has an architecture which {kind} cannot run. Choose another instance type, "
             "or pin an image for this one, which replaces the host."
@@ -76,9 +91,39 @@ def interruption_problems(facts: Facts) -> Iterator[str]:
         )
 
 
-def _offering_problems(settings: GitLabSettings, facts: Facts) -> Iterator[str]:
+def selection_problems(launches: bool, record: Deployment, facts: Facts) -> Iterator[str]:
+    """Any part of a replacement, without the rest, would leave GitLab down."""
+    state, chosen = facts.deployed, facts.selection
+    host = state.find(children.HOST).get("urn")
+    if host is None or not (launches or chosen.replaces(host)):
+        return
+    start = host.removesuffix(f"{children.HOST.type}::{children.HOST.name(state.name)}")
+    steps = [children.ATTACHMENT, *map(children.TARGET.of, state.keys(children.TARGET))]
+    if launches:
+        steps += [children.SNAPSHOT.of(str(record.host)), children.RECORD_TAG]
+    urns = [f"{start}{each.type}::{each.name(state.name)}" for each in steps]
+    is_whole = chosen.covers(host) and (chosen.with_dependents or all(map(chosen.covers, urns)))
+    if not is_whole:
+        yield (
+            "the host is to be replaced, and this update leaves out part of that. Run `pulumi up` "
+            "without --target or --exclude, or first put back the settings that replace it."
+        )
+
+
+def _type_problems(settings: GitLabSettings, facts: Facts) -> Iterator[str]:
     if not facts.is_offered:
         yield (
             f"EC2 does not offer {settings.instance_type} in {settings.availability_zone}. "
             "Choose another instance type."
+        )
+    elif (kind := facts.machines.types.get(settings.instance_type)) is None:
+        return
+    elif not kind.is_nitro:
+        yield (
+            f"{settings.instance_type} is no Nitro type, so the host could not find its data "
+            "volume. Choose a newer type, such as m6i.xlarge."
+        )
+    elif (kind.memory_mib or _LEAST_MEMORY_MIB) < _LEAST_MEMORY_MIB:
+        yield (
+            f"{settings.instance_type} has too little memory to start GitLab. Choose a larger one."
         )

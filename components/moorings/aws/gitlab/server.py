@@ -1,5 +1,6 @@
 """The GitLab server: a disposable host in front of a lasting volume."""
 
+import re
 from collections.abc import Sequence
 
 import pulumi
@@ -12,6 +13,7 @@ from moorings.aws.firewall import Firewall
 from moorings.aws.gitlab import boot, children, gitlab_rb, guards
 from moorings.aws.gitlab.alarms import alarms
 from moorings.aws.gitlab.args import GitLabServerArgs, GitLabSettings
+from moorings.aws.gitlab.data import SOURCE_OUTPUT
 from moorings.aws.gitlab.edge import Edge
 from moorings.aws.gitlab.storage import Storage
 from moorings.aws.roles import HostRole, Statement, allow
@@ -20,6 +22,10 @@ from moorings.component.pins import pinning
 from moorings.component.scope import Scope
 from moorings.component.state import OWNER_TAG, former_names, owner_of
 from moorings.lifecycle import BEHIND, UNVERIFIED, payloads
+
+_ECR = re.compile(r"([0-9]{12})\.dkr\.ecr\.([a-z0-9-]+)\.[^/]+/(.+):[^:]+")
+# The last lets a pull-through cache fetch a new version.
+_TO_PULL = ("ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer", "ecr:BatchImportUpstreamImage")
 
 
 class GitLabServer(pulumi.ComponentResource):
@@ -39,7 +45,7 @@ class GitLabServer(pulumi.ComponentResource):
             guards.check(name, settings, settings.subnet_id, lookup, former_names(opts))
         )
         pins = pinning(name, settings, facts.deployed)
-        scope, account = Scope(self, name, args.tags, pins.pins), facts.account
+        scope, account = Scope(self, name, args.tags, pins.pins, facts.deployed), facts.account
         if decision.cuts_over:
             pulumi.log.warn(what_stops_running(facts.adopted_user_data or ""), self)
 
@@ -79,7 +85,7 @@ class GitLabServer(pulumi.ComponentResource):
             opts=scope.options(
                 replace_on_changes=list(lifecycle.of(lifecycle.EC2_INSTANCE).boot_data),
                 delete_before_replace=True,
-                depends_on=self.role.policies,
+                depends_on=[*self.role.policies, *self.edge.records],
             ),
         )
         self.attachment = self.storage.hand_over(self.host, user_data)
@@ -100,9 +106,8 @@ class GitLabServer(pulumi.ComponentResource):
             "targetGroupArn": self.edge.target_groups["https"].arn,
             "clientSecurityGroupId": self.client_security_group_id,
         }
-        self.register_outputs(
-            {**self.outputs, BEHIND: decision.boot_data.is_behind, **pins.outputs}
-        )
+        remembered = {SOURCE_OUTPUT: decision.data.source or "", **pins.outputs}
+        self.register_outputs({**self.outputs, BEHIND: decision.boot_data.is_behind, **remembered})
 
     @staticmethod
     def preflight(
@@ -157,4 +162,8 @@ def _duties(
             ]
         )
         statements.append(allow(["ssm:GetParameter"], parameters.apply(pulumi.Output.from_input)))
+    if ecr := _ECR.fullmatch(settings.image):
+        owner, region, repository = ecr.groups()
+        arn = f"arn:{account.partition}:ecr:{region}:{owner}:repository/{repository}"
+        statements += [allow(["ecr:GetAuthorizationToken"], "*"), allow(_TO_PULL, arn)]
     return statements

@@ -1,5 +1,6 @@
 """The data volume, its snapshots, and the steps that hand it to a new host."""
 
+import re
 from typing import Any
 
 import pulumi
@@ -17,6 +18,8 @@ from moorings.lifecycle import REPORT_TAG
 
 _TAGS_SET_ELSEWHERE = (records.DEPLOYED_TAG, records.DAILY_TAG, REPORT_TAG)
 _DEVICE = "/dev/sdf"
+# Data Lifecycle Manager rejects any other key, such as one with a space.
+_POLICY_TAG_KEY = re.compile(r"[A-Za-z0-9+,./:;<=_-]+")
 
 
 class Storage:
@@ -101,7 +104,7 @@ class Storage:
             type="gp3",
             encrypted=True,
             kms_key_id=key,
-            snapshot_id=None if source in (children.BLANK, children.ADOPTED) else source,
+            snapshot_id=children.restore_of(source)[0],
             tags=self._scope.tags(part, {OWNER_TAG: self._owner, records.SOURCE_TAG: source}),
             opts=self._scope.options(
                 protect=True,
@@ -175,7 +178,11 @@ class Storage:
                     }
                 ],
             },
-            tags=self._scope.tags("daily"),
+            tags={
+                key: value
+                for key, value in self._scope.tags("daily").items()
+                if _POLICY_TAG_KEY.fullmatch(key)
+            },
             opts=self._scope.options(),
         )
 

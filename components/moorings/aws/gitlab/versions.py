@@ -30,6 +30,11 @@ class Version(NamedTuple):
     def series(self) -> tuple[int, int]:
         return self.major, self.minor
 
+    @property
+    def is_plausible(self) -> bool:
+        """A major version lasts twelve months, and no series has had half this many patches."""
+        return self.minor <= 11 and self.patch <= 30
+
     def __str__(self) -> str:
         return f"{self.major}.{self.minor}.{self.patch}"
 
@@ -66,6 +71,7 @@ _PUBLISHED_STOPS = """
     19.2.4
 """
 _SCHEDULED_MINORS = (2, 5, 8, 11)
+_LEAST_POSTGRES = {15: 12, 16: 13, 17: 14, 18: 16, 19: 17}
 
 OLDEST_SUPPORTED = Version(14, 0, 0)
 
@@ -97,6 +103,12 @@ def oldest_series_for(target: Version) -> tuple[int, int]:
     return oldest
 
 
+def postgres_to_leave(version: Version) -> int:
+    """The PostgreSQL that the next major version needs, if this is the last stop before it."""
+    is_last = version.minor == 11 or version.series == (14, 10)
+    return _LEAST_POSTGRES[min(version.major + 1, max(_LEAST_POSTGRES))] if is_last else 0
+
+
 def upgrade_problem(current: Release, target: Release) -> str | None:
     """Why data written by `current` must not be opened by `target`, if there is a reason."""
     stop = next(stop for stop in _stops() if stop > current.version)
@@ -105,7 +117,8 @@ def upgrade_problem(current: Release, target: Release) -> str | None:
         return (
             f"{target.version} is a downgrade: the data is at {current.version}, and GitLab cannot "
             f"open newer data. Keep {current.version}, or go forward as far as {furthest}. "
-            "To go back, restore a snapshot together with its own version."
+            "To go back, restore a snapshot together with its own version. For the snapshot that "
+            "is set already, increase restoreNumber."
         )
     if target.version.series > stop.series:
         return (

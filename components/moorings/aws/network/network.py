@@ -1,5 +1,6 @@
 """A VPC with a public and a private subnet in each zone."""
 
+from asyncio import gather
 from collections.abc import Sequence
 from ipaddress import IPv4Network
 
@@ -9,6 +10,7 @@ import pulumi_aws as aws
 from moorings.arguments.outputs import wait
 from moorings.aws.network.args import LAYOUT_TAG, MOST_ZONES, VPC, NetworkArgs
 from moorings.component.changes import changes, refusals
+from moorings.component.lookups import look_up
 from moorings.component.scope import Scope
 from moorings.component.state import OWNER_TAG, deployed, former_names, owner_of
 from moorings.errors import refuse_any
@@ -43,6 +45,7 @@ class Network(pulumi.ComponentResource):
             tags=scope.tags("internet"),
             opts=scope.options(),
         )
+        self._routing: list[pulumi.Resource] = []
         self.public_subnets: list[aws.ec2.Subnet] = []
         self.private_subnets: list[aws.ec2.Subnet] = []
         self.nat_gateways: list[aws.ec2.NatGateway] = []
@@ -59,10 +62,11 @@ class Network(pulumi.ComponentResource):
                 )
             )
 
-        # The ids depend on no route: a route's change would turn them unknown, and rebuild hosts.
         self.vpc_id = self.vpc.id
         self.public_subnet_ids = [subnet.id for subnet in self.public_subnets]
-        self.private_subnet_ids = [subnet.id for subnet in self.private_subnets]
+        self.private_subnet_ids: list[pulumi.Output[str]] = [
+            each.id.apply(self._once_routed) for each in self.private_subnets
+        ]
         self.register_outputs(
             {
                 "vpcId": self.vpc_id,
@@ -83,7 +87,31 @@ class Network(pulumi.ComponentResource):
 
         Give the names of any aliases as `formerly`.
         """
-        refuse_any(name, refusals(changes(args, wait(deployed(Network.TYPE, name, formerly)))))
+        state, found = wait(
+            gather(
+                deployed(Network.TYPE, name, formerly),
+                look_up("aws:index/getAvailabilityZones", opts),
+            )
+        )
+        refuse_any(name, refusals(changes(args, state)))
+        zones = found.get("names") or args.zones
+        refuse_any(
+            name,
+            (
+                f"this region has no zone {each}. Choose from {', '.join(zones)}."
+                for each in args.zones
+                if each not in zones
+            ),
+        )
+
+    async def _once_routed(self, subnet_id: str) -> str:
+        """So that no host boots before its way out exists.
+
+        It only waits. To depend on a route would turn the id unknown when that changes, which
+        rebuilds hosts, and would keep the whole network through `destroy --exclude-protected`.
+        """
+        await gather(*(each.urn.future() for each in self._routing))
+        return subnet_id
 
     def _subnet(
         self,
@@ -105,7 +133,7 @@ class Network(pulumi.ComponentResource):
         )
         # No inline routes, so those that a peering or a VPN adds are left alone.
         table = aws.ec2.RouteTable(name, vpc_id=self.vpc.id, tags=tags, opts=options())
-        aws.ec2.Route(
+        route = aws.ec2.Route(
             name,
             route_table_id=table.id,
             destination_cidr_block=_ANYWHERE,
@@ -113,9 +141,10 @@ class Network(pulumi.ComponentResource):
             nat_gateway_id=nat_gateway_id,
             opts=options(),
         )
-        aws.ec2.RouteTableAssociation(
+        association = aws.ec2.RouteTableAssociation(
             name, subnet_id=subnet.id, route_table_id=table.id, opts=options()
         )
+        self._routing += [route, association]
         return subnet
 
     def _nat_gateway(self, zone: str, subnet: aws.ec2.Subnet) -> aws.ec2.NatGateway:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Interval, MinLen
 
 from moorings.arguments.base import Arguments, Tagged
 from moorings.arguments.forms import Form
 from moorings.arguments.outputs import Input
-from moorings.arguments.setting import Effect, Impact, Setting
+from moorings.arguments.setting import Drives, Effect, Impact, Setting
+from moorings.aws.rolling.children import TEMPLATE
 from moorings.aws.rolling.rollout import HOOK_SECONDS, AutomaticRollout, NoRollout, StagedRollout
+from moorings.lifecycle import payloads
 
 Process = Literal[
     "Launch",
@@ -36,6 +38,14 @@ _ROLLS = Effect("**Rolls the hosts**", Impact.NEW_HOSTS, updates=["LaunchTemplat
 _UPDATES = Effect("Updates the group", updates=["Group"])
 
 
+def _rolls(doc: str, path: str, default: str = "", **how: Any) -> Setting:
+    return Setting(doc, _ROLLS, default=default, drives=[Drives(TEMPLATE, path, **how)])
+
+
+def _same_text(text: str | None, stored: str | None) -> bool:
+    return (text or "").encode() == payloads.decoded(stored or "")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Spot(Arguments):
     """How much of a group is on demand. The rest is spot."""
@@ -50,10 +60,16 @@ class Spot(Arguments):
 class RollingGroupArgs(Tagged):
     """No change replaces the group. One that rolls the hosts does so as `rollout` says."""
 
-    ami: Annotated[Input[str], Setting("The id of the hosts' image.", _ROLLS)]
+    ami: Annotated[Input[str], _rolls("The id of the hosts' image.", "imageId")]
     instance_types: Annotated[
         InstanceTypes,
-        Setting("In order of preference.", _ROLLS.plus(" whose type was dropped, or all of them")),
+        Setting(
+            "In order of preference.",
+            _ROLLS.plus(" whose type was dropped, or all of them"),
+            drives=[
+                Drives(TEMPLATE, "instanceType", same=lambda all, one: not one or [*all] == [one])
+            ],
+        ),
     ]
     subnet_ids: Annotated[
         Sequence[Input[str]],
@@ -78,20 +94,26 @@ class RollingGroupArgs(Tagged):
             default="automatic, one host at a time",
         ),
     ] = field(default_factory=AutomaticRollout)
-    user_data: Annotated[Input[str] | None, Setting("The boot script, as plain text.", _ROLLS)] = (
-        None
-    )
+    user_data: Annotated[
+        Input[str] | None, _rolls("The boot script, as plain text.", "userData", same=_same_text)
+    ] = None
     security_group_ids: Annotated[
-        Sequence[Input[str]], Setting("For the hosts.", _ROLLS, default="the VPC's default group")
+        Sequence[Input[str]],
+        _rolls("For the hosts.", "vpcSecurityGroupIds", "the VPC's default group"),
     ] = ()
     instance_profile: Annotated[
-        Input[str] | None, Setting("The name of the hosts' instance profile.", _ROLLS)
+        Input[str] | None,
+        _rolls("The name of the hosts' instance profile.", "iamInstanceProfile.name"),
     ] = None
     root_volume_size: Annotated[
-        int, Interval(ge=1, le=65536), Setting("In GiB. It is encrypted.", _ROLLS)
+        int,
+        Interval(ge=1, le=65536),
+        _rolls("In GiB. It is encrypted.", "blockDeviceMappings[0].ebs.volumeSize"),
     ] = 30
     metadata_hop_limit: Annotated[
-        int, Interval(ge=1, le=64), Setting("2 lets containers use the host's role.", _ROLLS)
+        int,
+        Interval(ge=1, le=64),
+        _rolls("2 lets containers use the host's role.", "metadataOptions.httpPutResponseHopLimit"),
     ] = 1
     spot: Annotated[
         Spot | None,

@@ -7,6 +7,7 @@ COMPONENT = "moorings:aws:RollingGroup"
 
 TEMPLATE = Child(lifecycle.LAUNCH_TEMPLATE, "template")
 GROUP = Child(lifecycle.SCALING_GROUP, "group")
+DRAIN = Child("aws:autoscaling/lifecycleHook:LifecycleHook", "drain")
 
 READY_HOOK = "moorings-ready"
 DRAIN_HOOK = "moorings-drain"

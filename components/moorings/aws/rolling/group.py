@@ -1,21 +1,26 @@
 """A launch template, and a group that always names its newest numbered version."""
 
 from base64 import b64encode
+from collections.abc import Iterator
 
 import pulumi
 import pulumi_aws as aws
-from pulumi_aws.autoscaling import GroupInstanceRefreshArgsDict, GroupMixedInstancesPolicyArgsDict
+from pulumi_aws.autoscaling import (
+    GroupInitialLifecycleHookArgsDict,
+    GroupInstanceRefreshArgsDict,
+    GroupMixedInstancesPolicyArgsDict,
+)
 
 from moorings import lifecycle
 from moorings.arguments.outputs import wait
-from moorings.aws.launching import machines, user_data_problems
-from moorings.aws.rolling import children
+from moorings.aws.rolling import children, guards
 from moorings.aws.rolling.args import RollingGroupArgs
 from moorings.aws.rolling.children import DRAIN_HOOK, READY_HOOK
 from moorings.aws.rolling.rollout import AutomaticRollout, StagedRollout
 from moorings.component.scope import Scope
-from moorings.component.state import deployed, former_names, stored_value
-from moorings.errors import refuse_any
+from moorings.component.state import former_names, stored_value
+
+_AT_CREATION = ("initialLifecycleHooks", "waitForCapacityTimeout", "ignoreFailedScalingActivities")
 
 
 class RollingGroup(pulumi.ComponentResource):
@@ -31,10 +36,11 @@ class RollingGroup(pulumi.ComponentResource):
     ) -> None:
         super().__init__(self.TYPE, name, None, opts)
         self._scope = scope = Scope(self, name, args.tags)
-        root_device = _checked_root_device(name, args.resolved(), scope.lookup)
-        before = wait(deployed(self.TYPE, name, former_names(opts))).find(children.GROUP)
+        state, root_device = wait(
+            guards.check(name, args.resolved(), scope.lookup, former_names(opts))
+        )
         # Left unset, the provider keeps what is attached, by us before or by someone else.
-        had_target_groups = stored_value(before, "inputs", "targetGroupArns")
+        had_target_groups = stored_value(state.find(children.GROUP), "inputs", "targetGroupArns")
 
         # It is updated in place, a version at a time, so none in use is ever deleted.
         self.template = aws.ec2.LaunchTemplate(
@@ -66,6 +72,7 @@ class RollingGroup(pulumi.ComponentResource):
         version = self.template.latest_version.apply(lambda number: str(int(number)))
         # Hosts get their tags from the group. In the template, a tag edit would roll them.
         tags = {"Name": name, **args.tags, lifecycle.ROLLOUT_TAG: args.rollout.tag()}
+        awaited = [hook for hook in _hooks(args) if hook["name"] == READY_HOOK]
         self.group = aws.autoscaling.Group(
             scope.name(children.GROUP),
             min_size=args.min_size,
@@ -84,13 +91,26 @@ class RollingGroup(pulumi.ComponentResource):
                 {"key": key, "value": value, "propagate_at_launch": key != lifecycle.ROLLOUT_TAG}
                 for key, value in sorted(tags.items())
             ],
-            opts=scope.options(ignore_changes=list(lifecycle.of(lifecycle.SCALING_GROUP).foreign)),
+            # The first hosts are launched before the hooks below exist.
+            initial_lifecycle_hooks=awaited or None,
+            # A host may need the group's ARN in its policy before it can signal.
+            wait_for_capacity_timeout="0" if awaited else None,
+            # A launch fails while a new instance profile is still spreading, and the next works.
+            ignore_failed_scaling_activities=True,
+            opts=scope.options(
+                ignore_changes=[*lifecycle.of(lifecycle.SCALING_GROUP).foreign, *_AT_CREATION]
+            ),
         )
-        self.hooks: list[aws.autoscaling.LifecycleHook] = []
-        if isinstance(args.rollout, AutomaticRollout) and args.rollout.ready_timeout_seconds:
-            self._hook(READY_HOOK, "LAUNCHING", args.rollout.ready_timeout_seconds, "ABANDON")
-        if args.drain_timeout_seconds:
-            self._hook(DRAIN_HOOK, "TERMINATING", args.drain_timeout_seconds, "CONTINUE")
+        # A change to an initial hook would replace the group, so these take them over.
+        self.hooks = [
+            aws.autoscaling.LifecycleHook(
+                scope.name(str(hook["name"]).removeprefix("moorings-")),
+                autoscaling_group_name=self.group.name,
+                **hook,
+                opts=scope.options(),
+            )
+            for hook in _hooks(args)
+        ]
 
         self.group_name = self.group.name
         self.register_outputs({"groupName": self.group_name, "templateVersion": version})
@@ -116,29 +136,20 @@ class RollingGroup(pulumi.ComponentResource):
             },
         }
 
-    def _hook(self, hook: str, transition: str, seconds: int, on_silence: str) -> None:
-        # Not among the group's initial hooks, where a change would replace the group.
-        self.hooks.append(
-            aws.autoscaling.LifecycleHook(
-                self._scope.name(hook.removeprefix("moorings-")),
-                name=hook,
-                autoscaling_group_name=self.group.name,
-                lifecycle_transition=f"autoscaling:EC2_INSTANCE_{transition}",
-                heartbeat_timeout=seconds,
-                default_result=on_silence,
-                opts=self._scope.options(),
-            )
-        )
 
-
-def _checked_root_device(name: str, args: RollingGroupArgs, opts: pulumi.InvokeOptions) -> str:
-    refuse_any(name, args.problems())
-    found = wait(machines(args.ami, args.instance_types, opts))
-    too_large = user_data_problems(
-        str(args.user_data or ""), "Have the host fetch its large files."
-    )
-    refuse_any(name, [*too_large, *found.problems(args.instance_types)])
-    return found.image.root_device if found.image else "/dev/xvda"
+def _hooks(args: RollingGroupArgs) -> Iterator[GroupInitialLifecycleHookArgsDict]:
+    ready = args.rollout.ready_timeout_seconds if isinstance(args.rollout, AutomaticRollout) else 0
+    for name, transition, seconds, on_silence in (
+        (READY_HOOK, "LAUNCHING", ready, "ABANDON"),
+        (DRAIN_HOOK, "TERMINATING", args.drain_timeout_seconds, "CONTINUE"),
+    ):
+        if seconds:
+            yield {
+                "name": name,
+                "lifecycle_transition": f"autoscaling:EC2_INSTANCE_{transition}",
+                "heartbeat_timeout": seconds,
+                "default_result": on_silence,
+            }
 
 
 def _is_mixed(args: RollingGroupArgs) -> bool:

@@ -1,5 +1,6 @@
 """What a runner fleet can be told."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -9,8 +10,9 @@ from annotated_types import Ge, Interval, MinLen
 from moorings.arguments.forms import Snippet, exact_version, matching
 from moorings.arguments.outputs import Input
 from moorings.arguments.setting import Drives, Effect, Impact, LibraryDefault, Setting
+from moorings.aws.gitlab.versions import Version
 from moorings.aws.rolling.args import InstanceTypes, Spot
-from moorings.aws.runners.children import MANAGER_TEMPLATE
+from moorings.aws.runners.children import CACHE, MANAGER_TEMPLATE, TOKEN
 from moorings.aws.runners.options import DockerOptions, IdlePolicy
 from moorings.aws.runners.users_files import Certificates
 from moorings.component.adoption import Adoptable
@@ -26,7 +28,10 @@ Url = Annotated[
 ]
 ParameterName = Annotated[
     str,
-    matching("a name such as /ci/token, and not a value or ARN", r"(?!-|glrt-)[A-Za-z0-9_./-]+"),
+    matching(
+        "a name such as /ci/token, and not a value or ARN",
+        r"(?!-|glrt-|.*glrt-[\w.-]{20})[A-Za-z0-9_./-]+",
+    ),
 ]
 BucketName = Annotated[str, matching("an S3 bucket's name", r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]")]
 # fmt: off
@@ -68,7 +73,11 @@ class RunnerSettings(Adoptable):
     ] = field(default=None, repr=False)
     token_parameter: Annotated[
         Input[ParameterName] | None,
-        Setting("Instead of the token, an SSM parameter of yours that holds it.", _NEW_TOKEN),
+        Setting(
+            "Instead of the token, an SSM parameter of yours that holds it.",
+            _NEW_TOKEN,
+            instead_of=TOKEN,
+        ),
     ] = None
     ami: Annotated[
         Input[str],
@@ -119,6 +128,13 @@ class RunnerSettings(Adoptable):
     spot: Annotated[
         Spot, Setting("How many workers are on demand.", _FUTURE_WORKERS, default="all are spot")
     ] = field(default_factory=Spot)
+    registry_mirror: Annotated[
+        Url | None,
+        Setting(
+            "A mirror of Docker Hub, which limits the anonymous pulls of all workers together.",
+            _FUTURE_WORKERS,
+        ),
+    ] = None
     worker_volume_size: Annotated[
         int, Interval(ge=8, le=65536), Setting("In GiB.", _FUTURE_WORKERS)
     ] = 50
@@ -133,6 +149,7 @@ class RunnerSettings(Adoptable):
                 swaps=["Bucket", "BucketLifecycleConfiguration"],
             ),
             default="a new bucket",
+            instead_of=CACHE,
         ),
     ] = None
     cache_expiry_days: Annotated[
@@ -166,13 +183,29 @@ class RunnerSettings(Adoptable):
     worker_policy_arns: Annotated[
         Sequence[Input[str]],
         Setting(
-            "Policies for the workers' role. Every job may use them.", _ATTACHES, needs_cutover=True
+            "Policies for the workers' role.",
+            _ATTACHES,
+            needs_cutover=True,
         ),
     ] = ()
+    jobs_use_worker_role: Annotated[
+        bool | None,
+        Setting(
+            "Lets every job use the workers' role, and read their user data.",
+            _FUTURE_WORKERS,
+            default="only with `workerPolicyArns`",
+        ),
+    ] = None
     permissions_boundary: Annotated[
         Input[str] | None,
         Setting("A policy's ARN, for both roles.", Effect("Updates the roles", updates=["Role"])),
     ] = None
+
+    @property
+    def worker_hop_limit(self) -> int:
+        """A container is one hop further from the metadata service than its host."""
+        chosen = self.jobs_use_worker_role
+        return 2 if (self.worker_policy_arns if chosen is None else chosen) else 1
 
     def problems(self) -> Iterator[str]:
         if (self.token is None) == (self.token_parameter is None):
@@ -182,6 +215,8 @@ class RunnerSettings(Adoptable):
             )
         if isinstance(self.token, str) and not is_unknown(self.token):
             yield from token_problems(self.token)
+        if not Version.parse(self.version).is_plausible:
+            yield f"there is no gitlab-runner {self.version}. Check it for a typo."
         if 0 < self.max_uses_per_worker < self.jobs_per_worker:
             yield (
                 f"a worker that retires after {self.max_uses_per_worker} jobs can never run "
@@ -234,7 +269,8 @@ class RunnerFleetArgs(RunnerSettings):
 
 
 def token_problems(token: str) -> Iterator[str]:
-    if not token.strip().startswith("glrt-"):
+    # An instance of GitLab may put a prefix of its own before glrt-.
+    if not re.match(r"\s*[A-Za-z0-9_-]*glrt-", token):
         yield (
             "the token does not start with glrt-. Registration tokens are not supported: "
             "create a runner in GitLab, and use its authentication token."

@@ -61,9 +61,11 @@ def render_manager(settings: RunnerSettings, names: Names) -> str:
 
 def render_worker(settings: RunnerSettings) -> str:
     """Always today's: a new template replaces no worker."""
+    docker = json.dumps({"registry-mirrors": [settings.registry_mirror]})
     return _render(
         [
             *(packaged(__package__, f"{name}.sh", SCRIPT_DIR) for name in _WORKER_SCRIPTS),
+            *([File("/etc/docker/daemon.json", f"{docker}\n")] if settings.registry_mirror else []),
             *users_files(settings.ca_certificate, settings.worker_snippets),
         ],
         [f"{SCRIPT_DIR}/prepare-worker.sh"],

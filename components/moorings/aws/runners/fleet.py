@@ -18,12 +18,11 @@ from moorings.aws.runners.args import RunnerFleetArgs, RunnerSettings
 from moorings.aws.runners.cache import cache_bucket
 from moorings.aws.runners.token import Token
 from moorings.component.adoption import AdoptedBoot, what_stops_running
-from moorings.component.changes import changes, takes_new_hosts
 from moorings.component.lookups import find
 from moorings.component.pins import pinning
 from moorings.component.scope import Scope
-from moorings.component.state import Deployed, former_names, stored_value
-from moorings.lifecycle import BEHIND, UNVERIFIED, payloads
+from moorings.component.state import former_names
+from moorings.lifecycle import BEHIND, UNVERIFIED
 
 _HOOK_SECONDS = 1800
 
@@ -40,7 +39,7 @@ class RunnerFleet(pulumi.ComponentResource):
         settings, lookup = args.resolved(), pulumi.InvokeOptions(parent=self)
         facts = wait(guards.check(name, settings, lookup, former_names(opts)))
         pins = pinning(name, settings, facts.deployed)
-        self._scope = scope = Scope(self, name, args.tags, pins.pins)
+        self._scope = scope = Scope(self, name, args.tags, pins.pins, facts.deployed)
         self._args = args
         account = facts.account
         if args.cutover and args.adopted.host and facts.deployed.outputs.get(UNVERIFIED, True):
@@ -66,7 +65,7 @@ class RunnerFleet(pulumi.ComponentResource):
             "run", permissions.to_run(account, token.name, bucket, self.log_group)
         )
         self.manager_role.grant("scale", permissions.to_scale(account, self.workers.group))
-        running = _running_boot_data(settings, facts.deployed)
+        running = guards.running_boot_data(settings, facts.deployed)
         names = (token.name, token.version, self.workers.group_name, bucket, self.log_group.name)
         # The URL is among them so that an unknown one leaves the whole unknown.
         boot_data = pulumi.Output.all(*names, args.gitlab_url).apply(
@@ -114,7 +113,7 @@ class RunnerFleet(pulumi.ComponentResource):
             spot=settings.spot,
             user_data=boot.render_worker(settings),
             root_volume_size=settings.worker_volume_size,
-            metadata_hop_limit=2,
+            metadata_hop_limit=settings.worker_hop_limit,
             min_size=0,
             max_size=settings.max_workers,
             rollout=NoRollout(),
@@ -147,15 +146,6 @@ class RunnerFleet(pulumi.ComponentResource):
             args = replace(args, rollout=NoRollout(), drain_timeout_seconds=None)
         options = self._scope.options(depends_on=list(self.manager_role.policies))
         return RollingGroup(self._scope.name(children.MANAGER), args, options)
-
-
-def _running_boot_data(settings: RunnerFleetArgs, deployed: Deployed) -> str | None:
-    """None if this update launches a manager anyway, or the running one is not ours."""
-    is_adopted = settings.adopted_boot or deployed.outputs.get(UNVERIFIED)
-    if is_adopted or takes_new_hosts(changes(settings, deployed)):
-        return None
-    encoded = stored_value(deployed.find(children.MANAGER_TEMPLATE), "inputs", "userData")
-    return payloads.decoded(encoded).decode(errors="replace") if encoded else None
 
 
 def _announce_cutover(fleet: pulumi.Resource, old: AdoptedBoot, opts: pulumi.InvokeOptions) -> None:

@@ -5,6 +5,7 @@ import pulumi_aws as aws
 
 from moorings.arguments.outputs import Input
 from moorings.aws.runners.args import RunnerSettings
+from moorings.aws.runners.children import TOKEN
 from moorings.component.scope import Scope
 
 
@@ -20,7 +21,7 @@ class Token:
             self.name, self.version = settings.token_parameter, own_version
             return
         self.parameter = aws.ssm.Parameter(
-            scope.name("token"),
+            scope.name(TOKEN),
             type="SecureString",
             value=pulumi.Output.secret(settings.token).apply(lambda token: str(token).strip()),
             tags=scope.tags("token"),

@@ -1,6 +1,6 @@
 """What an OKE cluster can be told."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -46,9 +46,20 @@ class OkeClusterSettings(InCompartment):
         Mapping[str, NodePool],
         Setting(
             "The node pools, by name.",
-            Effect("Adds or deletes those pools, with their nodes", swaps=["NodePool"]),
+            Effect("Adds pools, and deletes those in `removedPools`", swaps=["NodePool"]),
+            lowered=refused(
+                "a renamed or missing pool would lose its nodes", "list it in removedPools"
+            ),
+            removed=refused("every pool would lose its nodes", "list them in removedPools"),
         ),
     ] = field(default_factory=dict)
+    removed_pools: Annotated[
+        Sequence[str],
+        Setting(
+            "The pools that you mean to delete, with their nodes.",
+            Effect("Lets those leave `pools`"),
+        ),
+    ] = ()
     enhanced: Annotated[
         bool,
         Setting(
@@ -95,13 +106,19 @@ class OkeClusterSettings(InCompartment):
         ),
     ] = False
     load_balancers: Annotated[
-        Literal["internal", "public"],
-        Setting("Whose subnet a service gets if it names none.", _REPLACES),
-    ] = "internal"
+        Literal["internal", "public"] | None,
+        Setting(
+            "Whose subnet a service gets if it names none. In the internal one, a service gets an "
+            "address only if it is annotated as internal.",
+            _REPLACES,
+            removed=Effect("Keeps the subnet that it has"),
+            default="`public`, if the network has that subnet",
+        ),
+    ] = None
     kms_key_id: Annotated[
         Input[str] | None,
         Setting(
-            "Encrypts Kubernetes' secrets.",
+            "Encrypts Kubernetes' secrets. A policy must already let clusters use it.",
             _REPLACES,
             default="Oracle's key",
             drives=[Drives(CLUSTER, "kmsKeyId")],
@@ -109,20 +126,17 @@ class OkeClusterSettings(InCompartment):
     ] = None
 
     @property
-    def load_balancer_role(self) -> Role:
-        return "int_lb" if self.load_balancers == "internal" else "pub_lb"
-
-    @property
     def roles(self) -> list[Role]:
-        """Those whose subnets the cluster needs."""
-        roles: list[Role] = ["cp", "workers", self.load_balancer_role]
-        return roles if self.cni == "flannel" else [*roles, "pods"]
+        """Those whose subnets the cluster needs, besides one for load balancers."""
+        return ["cp", "workers"] if self.cni == "flannel" else ["cp", "workers", "pods"]
 
     def cycles(self, pool: NodePool) -> bool:
         return pool.cycle and self.enhanced
 
     def problems(self) -> Iterator[str]:
         for key, pool in self.pools.items():
+            if key in self.removed_pools:
+                yield f"the pool {key} is in both pools and removedPools. Take it out of one."
             yield from versions.skew_problems(key, pool.version, self.version)
             if not f"{pool.max_surge}{pool.max_unavailable}".strip("0%"):
                 yield f"the pool {key} needs a surge or an unavailable count above 0."

@@ -13,3 +13,7 @@ CLUSTER_TYPES = {True: "ENHANCED_CLUSTER", False: "BASIC_CLUSTER"}
 """By the setting `enhanced`."""
 POOL_LABEL = "moorings/pool"
 """The provider cannot empty a list of labels, so this one stands in for none."""
+
+PAUSED_OUTPUT = "cyclingPaused"
+"""The component's: the pools whose cycling is off only until their nodes next change."""
+TAG_KEYS_OUTPUT = "definedTagKeys"

@@ -1,6 +1,7 @@
 """The cluster and its node pools."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pulumi
 import pulumi_oci as oci
@@ -15,7 +16,9 @@ from moorings.lifecycle import BEHIND, UNVERIFIED
 from moorings.oci.cluster import children, guards
 from moorings.oci.cluster.args import OkeClusterArgs, OkeClusterSettings
 from moorings.oci.cluster.children import CLUSTER_TYPES, CNI_TYPES, POOL_LABEL
-from moorings.oci.tenancy import tag_inputs
+from moorings.oci.cluster.node_config import defined_tag_keys, node_config
+from moorings.oci.cluster.subnets import balancer_role
+from moorings.oci.tenancy import region_output, tag_inputs
 
 
 class OkeCluster(pulumi.ComponentResource):
@@ -32,6 +35,7 @@ class OkeCluster(pulumi.ComponentResource):
         pins = pinning(name, settings, facts.deployed)
         self._scope = scope = Scope(self, name, args.tags, pins.pins)
         self._args = args
+        balancers = balancer_role(settings, settings.subnet_ids, facts.deployed)
 
         self.cluster = oci.containerengine.Cluster(
             scope.name(children.CLUSTER),
@@ -48,7 +52,7 @@ class OkeCluster(pulumi.ComponentResource):
                 "is_public_ip_enabled": args.public_endpoint,
             },
             options={
-                "service_lb_subnet_ids": [args.subnet_ids[args.load_balancer_role]],
+                "service_lb_subnet_ids": [args.subnet_ids[balancers]],
                 "kubernetes_network_config": {
                     "pods_cidr": args.pods_cidr if args.cni == "flannel" else None,
                     "services_cidr": args.services_cidr,
@@ -71,6 +75,9 @@ class OkeCluster(pulumi.ComponentResource):
                 **self.outputs,
                 UNVERIFIED: args.adopted_boot is not None,
                 BEHIND: any(each.is_behind for each in nodes.values()),
+                children.PAUSED_OUTPUT: [key for key in nodes if nodes[key].pause_cycling],
+                children.TAG_KEYS_OUTPUT: defined_tag_keys(settings),
+                **region_output(scope),
                 **pins.outputs,
             }
         )
@@ -108,7 +115,9 @@ class OkeCluster(pulumi.ComponentResource):
             metadata = pulumi.Output.secret(adopted_metadata)
         elif adopted_metadata and "user_data" in adopted_metadata:
             pulumi.log.warn(what_stops_running(adopted_metadata["user_data"]), self)
-        is_native = args.cni == "vcn-native"
+        config: Any = node_config(
+            scope.prefix, args, pool, nodes.domains, args.subnet_ids, args.nsg_ids
+        )
         labels = pool.labels or {POOL_LABEL: key}
         scaled_elsewhere = lifecycle.of(lifecycle.OKE_NODE_POOL).foreign if pool.autoscaled else ()
         return oci.containerengine.NodePool(
@@ -130,23 +139,9 @@ class OkeCluster(pulumi.ComponentResource):
             initial_node_labels=[
                 {"key": label, "value": labels[label]} for label in sorted(labels)
             ],
-            node_config_details={
-                "size": pool.size,
-                "nsg_ids": [args.nsg_ids["workers"]],
-                "placement_configs": [
-                    {"availability_domain": each, "subnet_id": args.subnet_ids["workers"]}
-                    for each in nodes.domains
-                ],
-                "node_pool_pod_network_option_details": {
-                    "cni_type": CNI_TYPES[args.cni],
-                    "pod_subnet_ids": [args.subnet_ids["pods"]] if is_native else None,
-                    "pod_nsg_ids": [args.nsg_ids["pods"]] if is_native else None,
-                },
-                "freeform_tags": tag_inputs(scope, args)["freeform_tags"],
-                "defined_tags": args.defined_tags,
-            },
+            node_config_details=config,
             node_pool_cycling_details={
-                "is_node_cycling_enabled": args.cycles(pool),
+                "is_node_cycling_enabled": args.cycles(pool) and not nodes.pause_cycling,
                 "maximum_surge": pool.max_surge,
                 "maximum_unavailable": pool.max_unavailable,
             }
@@ -158,8 +153,8 @@ class OkeCluster(pulumi.ComponentResource):
             **tag_inputs(scope, args),
             opts=scope.options(
                 ignore_changes=list(scaled_elsewhere),
-                # Cycling a large pool takes a grace period for each node.
-                custom_timeouts=pulumi.CustomTimeouts(update="12h"),
+                # Each node may take its whole grace period.
+                custom_timeouts=pulumi.CustomTimeouts(update="12h", delete="12h"),
             ),
         )
 

@@ -3,22 +3,26 @@
 import re
 from asyncio import gather
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pulumi
 
 from moorings.boot import keeping
 from moorings.component.adoption import needs_cutover
 from moorings.component.changes import Change, changes, refusals, takes_new_hosts
-from moorings.component.lookups import Answer, find, look_up, nothing
-from moorings.component.state import Deployed, deployed, stored_value
+from moorings.component.lookups import Answer, find, nothing
+from moorings.component.pins import pinned, pinning
+from moorings.component.state import Deployed, stored_value
 from moorings.errors import refuse_any
 from moorings.lifecycle import UNVERIFIED, payloads
 from moorings.lifecycle.properties import is_unknown
 from moorings.oci.cluster import boot, children, versions
 from moorings.oci.cluster.args import OkeClusterArgs, OkeClusterSettings
+from moorings.oci.cluster.children import PAUSED_OUTPUT, TAG_KEYS_OUTPUT
+from moorings.oci.cluster.node_config import defined_tag_keys, differs, node_config
 from moorings.oci.cluster.pool_args import NodePool
-from moorings.oci.tenancy import availability_domains, full_name, metadata_problems
+from moorings.oci.cluster.subnets import Subnets, subnet_problems
+from moorings.oci.tenancy import availability_domains, deployed_here, full_name, metadata_problems
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Facts:
     """The control plane's. It may have been upgraded from outside."""
     image_names: Mapping[str, str | None]
     """By pool. None for an image that does not exist."""
+    pools: Mapping[str, Answer]
+    """As they are now."""
     adopted_metadata: Mapping[str, Mapping[str, str]]
     """By pool, until the cutover is done. It may hold secrets."""
 
@@ -41,6 +47,11 @@ class Nodes:
     metadata: Mapping[str, str]
     is_behind: bool
     edits: Sequence[Change]
+    are_new: bool = False
+    """This update changes what a node is made from."""
+    are_rearranged: bool = False
+    """It changes their number, place or tags."""
+    pause_cycling: bool = False
 
 
 async def check(
@@ -48,12 +59,20 @@ async def check(
     settings: OkeClusterSettings,
     opts: pulumi.InvokeOptions | None,
     formerly: Sequence[str],
+    subnets: Subnets | None = None,
 ) -> tuple[Facts, dict[str, Nodes]]:
-    """Takes resolved settings."""
+    """Takes resolved settings. `subnets` is for those that do not have their own."""
     refuse_any(name, settings.problems())
-    facts = await _gather_facts(await deployed(children.COMPONENT, name, formerly), settings, opts)
-    nodes = {key: _nodes(key, pool, facts) for key, pool in settings.pools.items()}
+    state = await deployed_here(children.COMPONENT, name, opts, formerly)
+    facts = await _gather_facts(state, settings, opts)
+    nodes = {
+        key: _with_cycling(name, key, settings, _nodes(key, pool, facts), facts)
+        for key, pool in settings.pools.items()
+    }
     problems = list(_cluster_problems(settings, facts))
+    subnets = settings.subnet_ids if isinstance(settings, OkeClusterArgs) else subnets
+    if subnets is not None:
+        problems += subnet_problems(settings, subnets, state)
     for key in settings.pools:
         problems += _pool_problems(key, settings, nodes[key], facts)
     refuse_any(name, problems)
@@ -81,24 +100,31 @@ async def _gather_facts(
         )
         return None if found is None else found.get("displayName", "")
 
-    async def metadata(key: str) -> Answer:
-        found = await look_up("oci:ContainerEngine/getNodePool", opts, nodePoolId=pools[key]["id"])
-        return found.get("nodeMetadata") or {}
-
     domains, live, images, held = await gather(
         availability_domains(settings.tenancy_id, opts),
         find("oci:ContainerEngine/getCluster", opts, clusterId=cluster["id"])
         if cluster
         else nothing(),
         gather(*map(image_name, settings.pools.values())),
-        gather(*map(metadata, adopted)),
+        gather(
+            *(
+                find("oci:ContainerEngine/getNodePool", opts, nodePoolId=each["id"])
+                for each in pools.values()
+            )
+        ),
     )
+    live_pools = {
+        key: each
+        for key, each in zip(pools, held, strict=True)
+        if each and "DELET" not in each.get("state", "")
+    }
     return Facts(
         state,
         domains,
         live["kubernetesVersion"] if live else None,
         dict(zip(settings.pools, images, strict=True)),
-        dict(zip(adopted, held, strict=True)),
+        live_pools,
+        {key: live_pools[key].get("nodeMetadata") or {} for key in adopted if key in live_pools},
     )
 
 
@@ -117,6 +143,33 @@ def _nodes(key: str, pool: NodePool, facts: Facts) -> Nodes:
     return Nodes(domains, boot.node_metadata(script.text), script.is_behind, edits)
 
 
+def _with_cycling(
+    name: str, key: str, settings: OkeClusterSettings, nodes: Nodes, facts: Facts
+) -> Nodes:
+    """Cycling is off from an update that rearranges the nodes until one that renews them."""
+    pool, live, stored = settings.pools[key], facts.pools.get(key), facts.deployed.outputs
+    if live is None or not settings.cycles(pool):
+        return nodes
+    place = (vars(settings).get(each, {}) for each in ("subnet_ids", "nsg_ids"))
+    inputs = {"node_config_details": node_config(name, settings, pool, nodes.domains, *place)}
+    pins = pinning(name, settings, facts.deployed).pins.get(children.POOL.of(key).pin_key(name), {})
+    config = pinned(inputs, pins, settings.tags)["node_config_details"]
+    held_keys = None if settings.defined_tags is None else stored.get(TAG_KEYS_OUTPUT)
+    are_rearranged = held_keys not in (None, defined_tag_keys(settings)) or differs(
+        config | {"size": None} if pool.autoscaled else config, live["nodeConfigDetails"]
+    )
+    is_held = key in facts.adopted_metadata and not settings.cutover
+    script = (live.get("nodeMetadata") or {}).get("user_data") or ""
+    are_new = bool(nodes.edits) or (not is_held and script != nodes.metadata.get("user_data", ""))
+    was_paused = key in stored.get(PAUSED_OUTPUT, ())
+    return replace(
+        nodes,
+        are_new=are_new,
+        are_rearranged=are_rearranged,
+        pause_cycling=not are_new and (are_rearranged or was_paused),
+    )
+
+
 def _cluster_problems(settings: OkeClusterSettings, facts: Facts) -> Iterator[str]:
     edits = changes(settings, facts.deployed)
     uses_the_pods_range = settings.cni == "flannel"
@@ -127,27 +180,11 @@ def _cluster_problems(settings: OkeClusterSettings, facts: Facts) -> Iterator[st
         for key, pool in facts.deployed.keys(children.POOL).items():
             running = stored_value(pool, "outputs", "kubernetesVersion") or ""
             yield from versions.skew_problems(key, running, settings.version)
-    if isinstance(settings, OkeClusterArgs):
-        yield from _subnet_problems(settings, facts.deployed)
-
-
-def _subnet_problems(args: OkeClusterArgs, state: Deployed) -> Iterator[str]:
-    fixed = {
-        "cp": "endpointConfig.subnetId",
-        args.load_balancer_role: "options.serviceLbSubnetIds[0]",
-    }
-    for role in args.roles:
-        wanted = args.subnet_ids.get(role)
-        stored = role in fixed and stored_value(
-            state.find(children.CLUSTER), "outputs", fixed[role]
+    for key in facts.pools.keys() - {*settings.pools, *settings.removed_pools}:
+        yield (
+            f"the pool {key} is deployed, and is missing from pools, so its nodes would be "
+            "deleted. Put it back under that name, or list it in removedPools if you mean that."
         )
-        if wanted is None:
-            yield f"there is no subnet for the role {role}. Give one."
-        elif stored and wanted != stored and not is_unknown(wanted):
-            yield (
-                f"the cluster has {stored} where the settings now give the subnet of {role}, and "
-                "another would replace the cluster. Put loadBalancers or that subnet back."
-            )
 
 
 def _pool_problems(
@@ -156,6 +193,11 @@ def _pool_problems(
     pool, image = settings.pools[key], facts.image_names[key]
     yield from metadata_problems(nodes.metadata)
     yield from refusals(nodes.edits, f"pools.{key}.")
+    if nodes.are_new and nodes.are_rearranged:
+        yield (
+            f"OKE cannot cycle the pool {key} while it changes the pool's size, place or tags. "
+            "Deploy one of those changes first, and the other in a second update."
+        )
     if (
         settings.adopted_boot
         and key in facts.adopted_metadata

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 import pulumi
 
+from moorings.arguments.outputs import existing
 from moorings.component.changes import changes, refusals, takes_new_hosts
 from moorings.component.lookups import find, look_up, nothing
-from moorings.component.state import Deployed, deployed, stored_value
+from moorings.component.state import Deployed, stored_value
 from moorings.errors import Refusal, refuse_any
 from moorings.lifecycle import payloads
 from moorings.oci.hosts import boot, children
 from moorings.oci.hosts.args import HostSettings, OperatorSettings
-from moorings.oci.tenancy import availability_domains, full_name, metadata_problems
+from moorings.oci.tenancy import availability_domains, deployed_here, full_name, metadata_problems
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,8 +35,9 @@ async def check(
     """Takes resolved settings."""
     refuse_any(name, settings.cutover_problems())
     is_operator, old = isinstance(settings, OperatorSettings), settings.adopted.host
-    state, domains, home_region, adopted = await gather(
-        deployed(children.OPERATOR if is_operator else children.BASTION, name, formerly),
+    kind = children.OPERATOR if is_operator else children.BASTION
+    state = await deployed_here(kind, name, opts, formerly)
+    domains, home_region, adopted = await gather(
         availability_domains(settings.tenancy_id, opts),
         _home_region(settings.tenancy_id, opts) if is_operator else nothing(),
         find("oci:Core/getInstance", opts, instanceId=old.id) if old else nothing(),
@@ -56,6 +58,8 @@ async def check(
     stays = settings.adopted_boot is not None or boot_data.text == running
     # What a running host cannot follow, a new one can.
     refuse_any(name, refusals(edits) if stays else metadata_problems(metadata))
+    if host and not stays:
+        refuse_any(name, await _launch_problems(settings, opts))
     return Checked(
         deployed=state,
         domain=full_name(settings.availability_domain, domains),
@@ -64,6 +68,20 @@ async def check(
         adopted_metadata=adopted.get("metadata") or {} if adopted else None,
         home_region=home_region,
     )
+
+
+async def _launch_problems(settings: HostSettings, opts: pulumi.InvokeOptions | None) -> list[str]:
+    """The old host is deleted first."""
+    image, compartment = existing(settings.image_id), existing(settings.compartment_id)
+    if image is None or compartment is None:
+        return []
+    if await find("oci:Core/getImage", opts, imageId=image) is None:
+        return [f"the image {image} does not exist in this region. Check its id."]
+    found = await look_up("oci:Core/getShapes", opts, compartmentId=compartment, imageId=image)
+    shapes = sorted({each["name"] for each in found["shapes"]})
+    if settings.shape not in shapes:
+        return [f"the image cannot run on {settings.shape}. Choose from {', '.join(shapes)}."]
+    return []
 
 
 async def _home_region(tenancy_id: str, opts: pulumi.InvokeOptions | None) -> str:

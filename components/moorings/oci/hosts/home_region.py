@@ -8,6 +8,7 @@ import pulumi
 import pulumi_oci as oci
 
 from moorings.arguments.outputs import settle, settled
+from moorings.component.provider import provider_setting
 from moorings.component.scope import Scope
 from moorings.lifecycle.properties import UNKNOWN, camel_case
 
@@ -16,23 +17,28 @@ def home_provider(scope: Scope, region: str | None) -> oci.Provider:
     """A new provider inherits nothing, so it is given every setting of the component's own."""
     own = scope.parent.get_provider("oci::")
     keys = signature(oci.ProviderArgs).parameters
-    outputs = settle({key: vars(own)[key] for key in keys} if own else {})
-    # A preview would pass an output with no value on as unknown.
-    given = {
-        key: each for key, each in outputs.items() if settled(each).value not in (None, UNKNOWN)
+    # The SDK has an output for each setting that is text, and only those can be secrets.
+    texts = [key for key in keys if hasattr(oci.Provider, key)]
+    outputs = settle({key: getattr(own, key) for key in texts} if own else {})
+    settings = {
+        key: _text(key, outputs.get(key)) if key in texts else _json(key, scope) for key in keys
     }
-    settings = {key: _setting(key, given.get(key), own is None) for key in keys}
     settings["region"] = region
     return oci.Provider(scope.name("home"), **settings, opts=scope.options())
 
 
-def _setting(key: str, text: Any, is_default_provider: bool) -> Any:
+def _text(key: str, own: pulumi.Output[Any] | None) -> Any:
+    if own is not None:
+        # A preview would pass an output with no value on as unknown.
+        return None if settled(own).value in (None, UNKNOWN) else own
     config, name = pulumi.Config("oci"), camel_case(key)
+    is_secret = pulumi.runtime.is_config_secret(f"oci:{name}")
+    return config.get_secret(name) if is_secret else config.get(name)
+
+
+def _json(key: str, scope: Scope) -> Any:
+    text = provider_setting("oci", key, scope.lookup)
     # The tenancy stamps its tags whichever provider is used.
-    if text is None and (is_default_provider or key == "ignore_defined_tags"):
-        is_secret = pulumi.runtime.is_config_secret(f"oci:{name}")
-        text = config.get_secret(name) if is_secret else config.get(name)
-    # The SDK has an output for each setting that is text. The others travel as JSON.
-    if text is None or hasattr(oci.Provider, key):
-        return text
-    return pulumi.Output.from_input(text).apply(json.loads)
+    if text is None and key == "ignore_defined_tags":
+        text = provider_setting("oci", key, None)
+    return None if text is None else json.loads(text)

@@ -15,7 +15,7 @@ from moorings.component.state import former_names
 from moorings.lifecycle import BEHIND, UNVERIFIED
 from moorings.oci.hosts import children, guards
 from moorings.oci.hosts.args import HostPlacement, HostSettings
-from moorings.oci.tenancy import common_inputs, tag_inputs
+from moorings.oci.tenancy import common_inputs, region_output, tag_inputs
 
 
 class OkeHost(pulumi.ComponentResource):
@@ -37,6 +37,7 @@ class OkeHost(pulumi.ComponentResource):
         self._own_outputs: dict[str, Any] = {
             UNVERIFIED: args.adopted_boot is not None,
             BEHIND: checked.is_behind,
+            **region_output(scope),
             **pins.outputs,
         }
         metadata: pulumi.Input[Mapping[str, str]] = checked.metadata

@@ -88,7 +88,11 @@ class OkeNetworkArgs(InCompartment):
         Setting(
             "The roles whose subnets have a security list of their own, for the cloud controller "
             "to edit. The rest share the default list.",
-            Effect("Adds or deletes those lists", updates=["Subnet"], swaps=["SecurityList"]),
+            Effect(
+                "Adds or deletes those lists. Deleting one that holds rules is refused",
+                updates=["Subnet"],
+                swaps=["SecurityList"],
+            ),
             drives=[_has_a_list(role) for role in ROLES],
         ),
     ] = CONTROLLER_ROLES
@@ -98,6 +102,7 @@ class OkeNetworkArgs(InCompartment):
             "An existing VCN, in which only security groups are made.",
             _REBUILDS,
             default="a new VCN",
+            instead_of=children.VCN,
             drives=[
                 Drives(
                     children.SECURITY_GROUP.of("cp"),

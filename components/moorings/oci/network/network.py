@@ -15,7 +15,7 @@ from moorings.oci.network.children import ROLES, SECURITY_GROUP, Role
 from moorings.oci.network.rules import required_rules
 from moorings.oci.network.security_group import declare_rule
 from moorings.oci.network.vcn import Vcn
-from moorings.oci.tenancy import common_inputs
+from moorings.oci.tenancy import common_inputs, region_output
 
 _BALANCERS: dict[str, Role] = {"public": "pub_lb", "internal": "int_lb"}
 
@@ -30,8 +30,8 @@ class OkeNetwork(pulumi.ComponentResource):
     ) -> None:
         super().__init__(self.TYPE, name, None, opts)
         settings, lookup = args.resolved(), pulumi.InvokeOptions(parent=self)
-        state, services = wait(guards.check(name, settings, lookup, former_names(opts)))
-        pins = pinning(name, settings, state)
+        facts = wait(guards.check(name, settings, lookup, former_names(opts)))
+        pins = pinning(name, settings, facts.deployed)
         scope = Scope(self, name, args.tags, pins.pins)
 
         self.own: Vcn | None = None
@@ -39,7 +39,7 @@ class OkeNetwork(pulumi.ComponentResource):
         self.vcn_id: Input[str]
         self.subnet_ids: Mapping[Role, Input[str]]
         if args.vcn_id is None:
-            self.own = Vcn(scope, args, services)
+            self.own = Vcn(scope, args, facts)
             self.vcn_id = self.own.vcn.id
             self.subnet_ids = {role: subnet.id for role, subnet in self.own.subnets.items()}
         else:
@@ -58,7 +58,7 @@ class OkeNetwork(pulumi.ComponentResource):
         wanted = [*required_rules(args.cidr, args.public_ports, args.api_cidrs), *args.extra_rules]
         groups = {str(role): group for role, group in self.nsg_ids.items()}
         self.rules = {
-            rule.key: declare_rule(scope, rule, groups, services["cidrBlock"])
+            rule.key: declare_rule(scope, rule, groups, facts.services["cidrBlock"])
             for rule in dict.fromkeys(wanted)
         }
 
@@ -77,7 +77,7 @@ class OkeNetwork(pulumi.ComponentResource):
             "defaultSecurityListId": self.own.default_security_list.id if self.own else None,
             "serviceAnnotations": self.service_annotations,
         }
-        self.register_outputs({**self.outputs, **pins.outputs})
+        self.register_outputs({**self.outputs, **region_output(scope), **pins.outputs})
 
     @staticmethod
     def preflight(

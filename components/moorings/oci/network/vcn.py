@@ -9,25 +9,24 @@ from moorings import lifecycle
 from moorings.component.lookups import Answer
 from moorings.component.scope import Scope
 from moorings.lifecycle.children import Child
+from moorings.lifecycle.properties import camel_case
 from moorings.oci.network import children
 from moorings.oci.network.args import OkeNetworkArgs
 from moorings.oci.network.children import Role
+from moorings.oci.network.guards import Facts
 from moorings.oci.network.rules import ANYWHERE
 from moorings.oci.tenancy import common_inputs
 
 # The control plane's is here so that its endpoint can turn public: the flag replaces a subnet.
 _MAY_HAVE_PUBLIC_ADDRESSES = ("bastion", "pub_lb", "cp")
+_RULE_FIELDS = ("destination", "destination_type", "network_entity_id", "description", "route_type")
 
 
 class Vcn:
-    def __init__(
-        self,
-        scope: Scope,
-        args: OkeNetworkArgs,
-        services: Answer,
-    ) -> None:
+    def __init__(self, scope: Scope, args: OkeNetworkArgs, facts: Facts) -> None:
         self._scope = scope
         self._args = args
+        self._facts = facts
         self.vcn = oci.core.Vcn(
             scope.name(children.VCN),
             cidr_blocks=[args.cidr],
@@ -50,7 +49,7 @@ class Vcn:
             )
             for role in args.controller_lists
         }
-        tables = self._route_tables(services)
+        tables = self._route_tables(facts.services)
         self.subnets = {
             role: self._subnet(role, cidr, tables[children.routes_of(role, args.public_endpoint)])
             for role, cidr in args.subnet_cidrs().items()
@@ -66,10 +65,10 @@ class Vcn:
     def _route_tables(self, services: Answer) -> dict[Child, oci.core.RouteTable]:
         scope = self._scope
 
-        def common(child: Child) -> dict[str, Any]:
+        def common(child: Child, *transformations: pulumi.ResourceTransformation) -> dict[str, Any]:
             return {
                 "vcn_id": self.vcn.id,
-                "opts": scope.options(),
+                "opts": scope.options(transformations),
                 **common_inputs(scope, self._args, child),
             }
 
@@ -85,7 +84,7 @@ class Vcn:
         public = oci.core.RouteTable(
             scope.name(children.PUBLIC_ROUTES),
             route_rules=[{"destination": ANYWHERE, "network_entity_id": internet.id}],
-            **common(children.PUBLIC_ROUTES),
+            **common(children.PUBLIC_ROUTES, self._keeping_other_routes(children.PUBLIC_ROUTES)),
         )
         private = oci.core.RouteTable(
             scope.name(children.PRIVATE_ROUTES),
@@ -97,9 +96,28 @@ class Vcn:
                     "network_entity_id": oracle.id,
                 },
             ],
-            **common(children.PRIVATE_ROUTES),
+            **common(children.PRIVATE_ROUTES, self._keeping_other_routes(children.PRIVATE_ROUTES)),
         )
         return {children.PUBLIC_ROUTES: public, children.PRIVATE_ROUTES: private}
+
+    def _keeping_other_routes(self, table: Child) -> pulumi.ResourceTransformation:
+        """A table's rules are one field, so each update has to repeat those that others added."""
+        live = self._facts.route_tables.get(self._facts.deployed.find(table).get("id", ""), {})
+
+        def extended(
+            child: pulumi.ResourceTransformationArgs,
+        ) -> pulumi.ResourceTransformationResult:
+            inputs: dict[str, Any] = dict(child.props)
+            ours = {rule["destination"] for rule in inputs["route_rules"]}
+            others = [
+                {key: rule[camel_case(key)] for key in _RULE_FIELDS if rule.get(camel_case(key))}
+                for rule in live.get("routeRules") or []
+                if rule["destination"] not in ours
+            ]
+            inputs["route_rules"] = [*inputs["route_rules"], *others]
+            return pulumi.ResourceTransformationResult(inputs, child.opts)
+
+        return extended
 
     def _subnet(self, role: Role, cidr: str, routes: oci.core.RouteTable) -> oci.core.Subnet:
         # One list each: of several, the controller would edit the oldest.

@@ -28,8 +28,8 @@ if [[ -e $file ]]; then
   [[ $data != *-ee || $RELEASE == *-ee ]] || reject "keep the edition ee"
   # The only stop that a legal upgrade can leave is the oldest series allowed.
   if [[ $data == "$OLDEST_SERIES".* && $RELEASE != "$OLDEST_SERIES".* ]] &&
-    grep -qsx "$OLDEST_SERIES\..* migrating" "$record"; then
-    reject "run that version until its background migrations finish"
+    grep -qsxE "$OLDEST_SERIES\..* (migrating|old-database)" "$record"; then
+    reject "run that version until its background migrations and PostgreSQL upgrade finish"
   fi
 fi
 echo starting >"$RUN/verdict"

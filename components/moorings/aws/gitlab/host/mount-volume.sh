@@ -53,6 +53,10 @@ until disk=$(compgen -G "$DISKS/nvme-*_${VOLUME_ID/-/}"); do sleep 2; done
 last=$(blockdev --getsize64 "$disk")
 last=$(((last >> 20) - 1))
 
+# About one noisy disk in 4,000 happens to hold a signature.
+if [[ $MAY_FORMAT == yes && $(probe USAGE) != crypto && $(wipefs "$disk") ]] &&
+  every_sample is_noise && is_new; then wipefs -afq "$disk"; fi
+
 # blkid exits with 2 when it finds no signature, and also when it cannot read. Sampling tells the
 # two apart.
 status=0

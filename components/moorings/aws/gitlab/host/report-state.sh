@@ -14,6 +14,9 @@ if [[ $state == starting ]] && in_gitlab curl -fso /dev/null localhost/help &&
   pending=$(in_gitlab gitlab-psql -Atc \
     'SELECT count(*) FROM batched_background_migrations WHERE status NOT IN (3, 6)'); then
   [[ $pending == 0 ]] && state=ready || state=migrating
+  # The image carries on when its upgrade of PostgreSQL fails, and the next major would not start.
+  postgres=$(cat "$DATA/data/postgresql/data/PG_VERSION" 2>/dev/null) &&
+    ((${postgres%.*} < POSTGRES)) && state=old-database
   # The next host reads this. "starting" is never recorded, or a reboot would hide "migrating".
   record=$DATA/$REPORT_TAG
   if ! grep -qsxF "$RELEASE $state" "$record"; then

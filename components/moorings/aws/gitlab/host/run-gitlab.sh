@@ -5,18 +5,37 @@
 
 # The downloads come first: they can overlap the wait for the volume.
 systemctl start docker || { dnf install -y docker; systemctl start docker; }
-docker image inspect "$IMAGE" &>/dev/null || docker pull -q "$IMAGE"
+if ! docker image inspect "$IMAGE" &>/dev/null; then
+  if [[ $IMAGE =~ ^[0-9]+\.dkr\.ecr\.([^.]+) ]]; then
+    aws ecr get-login-password --region "${BASH_REMATCH[1]}" |
+      docker login -u AWS --password-stdin "${IMAGE%%/*}"
+  fi
+  docker pull -q "$IMAGE"
+fi
+"$HERE/write-config.sh"
 
 "$HERE/mount-volume.sh"
 "$HERE/check-version.sh"
-"$HERE/write-config.sh"
+
+# Until the volume's report names this release, the update that brought it may be taken back.
+[[ -e $HERE/reported ]] || "$HERE/report-state.sh"
+touch "$HERE/reported"
+
+# gitlab.rb cannot close sign-up, so a new GitLab does it after its first setup.
+mkdir -p "$DATA"/{config,logs,data}
+[[ -e $DATA/data/gitlab-rails/VERSION ]] || touch "$DATA/config/close-signup"
+close='gitlab-rails runner "Gitlab::CurrentSettings.update!(signup_enabled: false)"'
+close="if [ -e /etc/gitlab/close-signup ]; then $close; rm /etc/gitlab/close-signup; fi"
+
+# A load balancer that keeps clients' addresses cannot lead back to the host that calls it.
+ssh_name=$(sed -n "s/^gitlab_rails..gitlab_ssh_host.. = '\(.*\)'$/\1/p" "$HERE/gitlab.rb")
 
 # No restart policy, and --mount fails where -v would create a folder: Docker cannot start GitLab
 # on the root disk. The local log driver rotates.
 bind=--mount=type=bind,src
-mkdir -p "$DATA"/{config,logs,data}
 docker rm -f gitlab
 docker run -d --name gitlab --hostname gitlab --shm-size 256m \
+  --add-host "$ssh_name:127.0.0.1" -e "GITLAB_POST_RECONFIGURE_SCRIPT=$close" \
   --stop-timeout 300 --log-driver local -p "$HTTP_PORT:80" -p "$GIT_SSH_PORT:22" \
   "$bind=$DATA/config,dst=/etc/gitlab" \
   "$bind=$DATA/logs,dst=/var/log/gitlab" \

@@ -1,0 +1,35 @@
+"""What is looked up and refused before a rolling group declares anything."""
+
+from asyncio import gather
+from collections.abc import Sequence
+
+import pulumi
+
+from moorings.aws.launching import machines, user_data_problems
+from moorings.aws.rolling import children
+from moorings.aws.rolling.args import RollingGroupArgs
+from moorings.aws.rolling.draining import drain_problem, is_draining
+from moorings.component.changes import changes, takes_new_hosts
+from moorings.component.state import Deployed, deployed
+from moorings.errors import refuse_any
+
+
+async def check(
+    name: str, args: RollingGroupArgs, opts: pulumi.InvokeOptions, formerly: Sequence[str]
+) -> tuple[Deployed, str]:
+    """Takes resolved arguments. Gives the stored state, and the image's root device."""
+    refuse_any(name, args.problems())
+    state, found = await gather(
+        deployed(children.COMPONENT, name, formerly), machines(args.ami, args.instance_types, opts)
+    )
+    problems = [
+        *user_data_problems(str(args.user_data or ""), "Have the host fetch its large files."),
+        *found.problems(args.instance_types),
+        *found.disk_problems(args.root_volume_size),
+    ]
+    group = state.find(children.GROUP)
+    may_drain = group and state.find(children.DRAIN) and args.rollout.tag() != "none"
+    if may_drain and takes_new_hosts(changes(args, state)) and await is_draining(group, opts):
+        problems.append(drain_problem(group))
+    refuse_any(name, problems)
+    return state, found.image.root_device if found.image else "/dev/xvda"

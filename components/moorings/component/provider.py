@@ -1,0 +1,37 @@
+"""The settings of a component's provider, which a plan may not show."""
+
+from asyncio import ensure_future
+from collections.abc import Iterator
+
+import pulumi
+
+from moorings.arguments.outputs import wait
+from moorings.component.lookups import Answer, once_per_run, provider_of
+from moorings.lifecycle.properties import camel_case
+
+REGION_OUTPUT = "region"
+
+
+def provider_setting(package: str, key: str, opts: pulumi.InvokeOptions | None) -> str | None:
+    """As text or JSON. None if it comes from a profile or the environment."""
+    own = provider_of(package, opts)
+    if own is None:
+        return pulumi.Config(package).get(camel_case(key))
+    value = wait(once_per_run(own, lambda: ensure_future(_registered(own)))).get(camel_case(key))
+    return value if isinstance(value, str) else None
+
+
+async def _registered(provider: pulumi.ProviderResource) -> Answer:
+    """From the engine, since the SDK gives back only the settings that are plain text."""
+    urn = await provider.urn.future()
+    found = await pulumi.runtime.invoke_async("pulumi:pulumi:getResource", {"urn": urn})
+    state: Answer = found["state"]
+    return state
+
+
+def region_problems(deployed_in: str | None, wanted: str | None) -> Iterator[str]:
+    if deployed_in and wanted and deployed_in.lower() != wanted.lower():
+        yield (
+            f"this is deployed in {deployed_in}, and cannot move to {wanted}. Put the region back, "
+            "and deploy a second stack there."
+        )

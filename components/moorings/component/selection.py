@@ -1,0 +1,46 @@
+"""Which resources an update covers, when the CLI was told to leave some out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from moorings.component.running_cli import running_cli
+
+_GLOBS = {"**": ".*", "*": "[^:]*"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Each is a URN or a glob."""
+
+    targets: Sequence[str] = ()
+    replaced: Sequence[str] = ()
+    """Targets that are also replaced."""
+    excluded: Sequence[str] = ()
+    with_dependents: bool = False
+
+    def covers(self, urn: str) -> bool:
+        targets = [*self.targets, *self.replaced]
+        return (not targets or _matches(urn, targets)) and not _matches(urn, self.excluded)
+
+    def replaces(self, urn: str) -> bool:
+        return _matches(urn, self.replaced)
+
+
+def selection() -> Selection:
+    cli = running_cli()
+    return Selection(
+        targets=cli.options("--target", "-t"),
+        replaced=cli.options("--target-replace"),
+        excluded=cli.options("--exclude"),
+        with_dependents=bool(
+            {"--target-dependents", "--target-dependents=true"} & {*cli.arguments}
+        ),
+    )
+
+
+def _matches(urn: str, globs: Sequence[str]) -> bool:
+    def pattern(glob: str) -> str:
+        return "".join(_GLOBS.get(each, re.escape(each)) for each in re.split(r"(\*\*?)", glob))
+
+    return any(re.fullmatch(pattern(each), urn) for each in globs)

@@ -1,0 +1,39 @@
+"""Finds values that YAML has read as something other than what their author may have meant."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from moorings.arguments.base import Arguments, declarations, parts_of
+from moorings.lifecycle.properties import PropertyPath, format_path
+from moorings.settings.stack_file import Bare
+
+_FLAG_OR_TEXT = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+
+
+def misread(path: PropertyPath, value: Any, written: Any, untyped: bool = False) -> Iterator[str]:
+    """`value` is parsed. It is `untyped` below a setting that takes anything, such as gitlabRb."""
+    if isinstance(value, Arguments) and isinstance(written, Mapping):
+        for each in declarations(type(value)):
+            if each.key != "adopted":  # No person writes that.
+                takes_any = Any in parts_of(each.type)
+                held = getattr(value, each.name)
+                yield from misread((*path, each.key), held, written.get(each.key), takes_any)
+    elif isinstance(value, Mapping) and isinstance(written, Mapping):
+        for key, held in value.items():
+            yield from misread((*path, key), held, written.get(key), untyped)
+    elif isinstance(value, list | tuple) and isinstance(written, list):
+        for at, pair in enumerate(zip(value, written, strict=False)):
+            yield from misread((*path, at), *pair, untyped)
+    elif isinstance(written, Bare) and (fix := _fix(value, written, untyped)):
+        yield f"{format_path(path)} is written as {written}, which YAML reads as {fix}."
+
+
+def _fix(value: Any, written: str, untyped: bool) -> str | None:
+    if untyped and (flag := _FLAG_OR_TEXT.get(written.lower())):
+        return f'text. Write {flag} for a flag, or "{written}" for text'
+    if isinstance(value, str) and value != written and re.match(r"[-+.]?[0-9]", written):
+        return f"{value}. Put it in quotes"
+    if isinstance(value, int | float) and re.fullmatch(r"[-+]?0[0-9]+", written):
+        return f"the number {value}. Drop the zero, write 0o for octal, or use quotes for text"
+    return None
