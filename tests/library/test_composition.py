@@ -45,6 +45,7 @@ def test_two_of_each_coexist_and_providers_parents_transformations_and_aliases_r
 
     only_explicit_providers = {"config": {"pulumi:disable-default-providers": ["aws", "oci"]}}
     project = program(text({"a-": "a-", "b-": "b-"}), only_explicit_providers)
+    assert set(project.planned().values()) == {"create"}
     project.up("--policy-pack", PACK)
     assert project.planned() == {}
 

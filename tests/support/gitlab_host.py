@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from moorings.aws import GitLabSettings
-from moorings.aws.gitlab import boot
+from moorings.aws.gitlab import boot, configuration
 from moorings.boot.cloud_config import env_file
 from moorings.errors import refuse_any
 from support.boot_checks import unpack
@@ -32,7 +32,7 @@ def boot_settings(release="18.11.7-ce", **changes):
         "trusted_proxies": ["10.0.0.0/24", "10.0.1.0/24"],
     }
     settings = GitLabSettings(version=version, edition=edition, **usual | changes)
-    refuse_any("gitlab", [*settings.problems(), *boot.gitlab_rb_problems(settings)])
+    refuse_any("gitlab", [*settings.problems(), *configuration.gitlab_rb_problems(settings)])
     return settings
 
 

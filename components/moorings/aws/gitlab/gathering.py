@@ -11,7 +11,7 @@ from moorings.arguments.outputs import existing
 from moorings.aws.account import current_account
 from moorings.aws.gitlab import children
 from moorings.aws.gitlab.args import GitLabSettings
-from moorings.aws.gitlab.boot import secret_parameters
+from moorings.aws.gitlab.configuration import secret_parameters
 from moorings.aws.gitlab.dns import dns_facts
 from moorings.aws.gitlab.facts import Disk, Facts, Snapshot, Volume
 from moorings.aws.gitlab.records import BEFORE_HOST_TAG

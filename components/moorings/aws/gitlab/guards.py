@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import pulumi
 
 from moorings.aws.gitlab.args import GitLabSettings
-from moorings.aws.gitlab.boot import gitlab_rb_problems
+from moorings.aws.gitlab.configuration import gitlab_rb_problems
 from moorings.aws.gitlab.decision import Decision, decide
 from moorings.aws.gitlab.facts import Facts
 from moorings.aws.gitlab.gathering import gather_facts

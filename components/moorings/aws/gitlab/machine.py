@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from moorings import lifecycle
-from moorings.aws.gitlab import boot, children
+from moorings.aws.gitlab import children, configuration
 from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.gitlab.facts import Facts
 from moorings.aws.gitlab.records import Deployment
@@ -19,7 +19,7 @@ def launch_problems(settings: GitLabSettings, facts: Facts) -> Iterator[str]:
     yield from facts.machines.system_problems()
     yield from facts.machines.disk_problems(settings.root_volume_size)
     yield from _type_problems(settings, facts)
-    yield from boot.nginx_problems(settings)
+    yield from configuration.nginx_problems(settings)
     if not facts.key_is_usable:
         yield f"the key {settings.kms_key_arn} is missing or disabled. Check its ARN, or enable it."
     # A first host loses nothing by waiting for a parameter.

@@ -17,6 +17,7 @@ from moorings.oci.cluster import children, guards
 from moorings.oci.cluster.args import OkeClusterArgs, OkeClusterSettings
 from moorings.oci.cluster.children import CLUSTER_TYPES, CNI_TYPES, POOL_LABEL
 from moorings.oci.cluster.node_config import defined_tag_keys, node_config
+from moorings.oci.cluster.nodes import Nodes
 from moorings.oci.cluster.subnets import balancer_role
 from moorings.oci.tenancy import region_output, tag_inputs
 
@@ -95,7 +96,7 @@ class OkeCluster(pulumi.ComponentResource):
         """
         wait(guards.check(name, settings.resolved(), opts, formerly))
 
-    def _warn_of_old_nodes(self, key: str, nodes: guards.Nodes) -> None:
+    def _warn_of_old_nodes(self, key: str, nodes: Nodes) -> None:
         why = "cycling is off" if self._args.enhanced else "a basic cluster cannot cycle nodes"
         pulumi.log.warn(
             f"The new {' and '.join(each.key for each in nodes.edits)} of the pool {key} will not "
@@ -105,7 +106,7 @@ class OkeCluster(pulumi.ComponentResource):
         )
 
     def _pool(
-        self, key: str, nodes: guards.Nodes, adopted_metadata: Mapping[str, str] | None
+        self, key: str, nodes: Nodes, adopted_metadata: Mapping[str, str] | None
     ) -> oci.containerengine.NodePool:
         scope, args, pool = self._scope, self._args, self._args.pools[key]
         if nodes.edits and not args.cycles(pool):

@@ -1,0 +1,92 @@
+"""Decides what a pool's nodes are to be, and whether this update cycles them. It asks nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from moorings.boot import keeping
+from moorings.component.changes import Change, changes, takes_new_hosts
+from moorings.component.lookups import Answer
+from moorings.component.pins import pinned, pinning
+from moorings.component.state import Deployed, stored_value
+from moorings.lifecycle import payloads
+from moorings.oci.cluster import boot, children
+from moorings.oci.cluster.args import OkeClusterSettings
+from moorings.oci.cluster.children import PAUSED_OUTPUT, TAG_KEYS_OUTPUT
+from moorings.oci.cluster.node_config import defined_tag_keys, differs, node_config
+from moorings.oci.cluster.pool_args import NodePool
+from moorings.oci.tenancy import full_name
+
+
+@dataclass(frozen=True)
+class Facts:
+    deployed: Deployed
+    domains: Sequence[str]
+    version: str | None
+    """The control plane's. It may have been upgraded from outside."""
+    image_names: Mapping[str, str | None]
+    """By pool. None for an image that does not exist."""
+    pools: Mapping[str, Answer]
+    """As they are now."""
+    adopted_metadata: Mapping[str, Mapping[str, str]]
+    """By pool, until the cutover is done. It may hold secrets."""
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """What a pool's nodes are to be."""
+
+    domains: Sequence[str]
+    metadata: Mapping[str, str]
+    is_behind: bool
+    edits: Sequence[Change]
+    are_new: bool = False
+    """This update changes what a node is made from."""
+    are_rearranged: bool = False
+    """It changes their number, place or tags."""
+    pause_cycling: bool = False
+
+
+def decide_nodes(name: str, key: str, settings: OkeClusterSettings, facts: Facts) -> Nodes:
+    return _with_cycling(name, key, settings, _nodes(key, settings.pools[key], facts), facts)
+
+
+def _nodes(key: str, pool: NodePool, facts: Facts) -> Nodes:
+    domains = [
+        full_name(each, facts.domains) for each in pool.availability_domains
+    ] or facts.domains
+    edits = changes(pool, facts.deployed, key)
+    if pool.cloud_init or pool.boot_volume_gb <= boot.IMAGE_GB:
+        return Nodes(domains, boot.node_metadata(pool.cloud_init), False, edits)
+    stored = facts.deployed.find(children.POOL.of(key))
+    encoded = stored_value(stored, "inputs", "nodeMetadata.user_data") or ""
+    running = payloads.decoded(encoded).decode(errors="replace")
+    stays = boot.is_ours(running) and not takes_new_hosts(edits)
+    script = keeping.boot_data(pool, boot.grow_and_join, running if stays else None)
+    return Nodes(domains, boot.node_metadata(script.text), script.is_behind, edits)
+
+
+def _with_cycling(
+    name: str, key: str, settings: OkeClusterSettings, nodes: Nodes, facts: Facts
+) -> Nodes:
+    """Cycling is off from an update that rearranges the nodes until one that renews them."""
+    pool, live, stored = settings.pools[key], facts.pools.get(key), facts.deployed.outputs
+    if live is None or not settings.cycles(pool):
+        return nodes
+    place = (vars(settings).get(each, {}) for each in ("subnet_ids", "nsg_ids"))
+    inputs = {"node_config_details": node_config(name, settings, pool, nodes.domains, *place)}
+    pins = pinning(name, settings, facts.deployed).pins.get(children.POOL.of(key).pin_key(name), {})
+    config = pinned(inputs, pins, settings.tags)["node_config_details"]
+    held_keys = None if settings.defined_tags is None else stored.get(TAG_KEYS_OUTPUT)
+    are_rearranged = held_keys not in (None, defined_tag_keys(settings)) or differs(
+        config | {"size": None} if pool.autoscaled else config, live["nodeConfigDetails"]
+    )
+    is_held = key in facts.adopted_metadata and not settings.cutover
+    script = (live.get("nodeMetadata") or {}).get("user_data") or ""
+    are_new = bool(nodes.edits) or (not is_held and script != nodes.metadata.get("user_data", ""))
+    was_paused = key in stored.get(PAUSED_OUTPUT, ())
+    return replace(
+        nodes,
+        are_new=are_new,
+        are_rearranged=are_rearranged,
+        pause_cycling=not are_new and (are_rearranged or was_paused),
+    )
