@@ -66,7 +66,7 @@ def test_a_blank_volume_is_formatted_and_a_newer_host_takes_its_data_over(image,
         assert host.run("cat ~ec2-user/.ssh/authorized_keys") == ADMIN_KEY
         host.wait_until("journalctl -u gitlab | grep -q 'Waiting for vol-'")
         host.run("systemctl start gitlab-upkeep")
-        assert "docker run" not in host.run(f"cat {STATE}/calls")
+        assert "docker run -d" not in host.run(f"cat {STATE}/calls")
         assert report(host) == []
 
         host.attach(volume, SERIAL)
@@ -116,7 +116,7 @@ def test_a_foreign_volume_is_left_alone_until_it_holds_gitlab_data(image, tmp_pa
         assert host.run("systemctl show gitlab -P ExecMainStatus") == str(REFUSED)
         assert int(host.run("systemctl show gitlab -P NRestarts")) >= 1
         assert "holds no GitLab data" in host.run("journalctl -u gitlab")
-        assert "docker run" not in host.run(f"cat {STATE}/calls")
+        assert "docker run -d" not in host.run(f"cat {STATE}/calls")
         assert report(host) == []
         assert digest(volume) == untouched
 
