@@ -219,6 +219,7 @@ def test_our_stack_passes_with_no_waiver(program, stack):
     for placeholder, value in {
         "ami-00000000000000000": IMAGE,
         "Z00000000000000000000": "Z0SANDBOX",
+        "example.com": "sandbox.test",
         "000000000000": "123456789012",
         "ocid1.image.oc1..CHANGE": "ocid1.image.oc1.phx.oke-1-34-2",
     }.items():

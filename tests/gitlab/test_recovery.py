@@ -67,7 +67,7 @@ def test_a_failed_upgrade_can_be_finished_or_taken_back(gitlab, failing, then_ve
     assert "SandboxFault" in gitlab.up(check=False).output
 
     gitlab.set({"gitlab.version": then_version})
-    if gitlab.pulumi("version").stdout.startswith("v3.125."):
+    if "3.125." in gitlab.pulumi("version").stdout:
         gitlab.recover(gitlab.refusal())  # There a plain retry would corrupt the state.
     gitlab.up()
 
@@ -155,6 +155,7 @@ def test_a_renamed_server_keeps_its_guards_and_its_record(program):
     def renamed(version):
         alias = '    ),\n    pulumi.ResourceOptions(aliases=[pulumi.Alias(name="gitlab")]),\n)'
         text = example.replace('"gitlab",', '"code",').replace("    ),\n)", alias)
+        text = text.replace('"code", settings)', '"code", settings, formerly=["gitlab"])')
         return "import pulumi\n" + text.replace("18.11.11", version)
 
     project = program(example.replace("18.11.11", "18.11.7"))
