@@ -55,6 +55,7 @@ def test_the_first_day_and_a_restore_with_the_settings_that_the_pages_show(progr
     config["moorings:gitlab"] = ours["moorings:gitlab"] | yaml.safe_load(secrets)["moorings:gitlab"]
     project = program((ROOT / "__main__.py").read_text(), SANDBOX_SETTINGS | {"config": config})
     (project.directory / "policies").symlink_to(ROOT / "policies")
+    project.aws("ssm").put_parameter(Name="/gitlab/smtp-password", Value="x", Type="SecureString")
 
     def follow(text):
         for words in commands(text, "pulumi", "moorings"):
