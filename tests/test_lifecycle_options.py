@@ -40,8 +40,8 @@ ALSO_NEEDED = [
     ("DefaultSecurityList .*", "ignoreChanges freeformTags"),
     ("DefaultSecurityList .*", "ignoreChanges compartmentId"),
     (".*SecurityList .*", "ignoreChanges definedTags"),
-    ("SecurityList oke-network-pub_lb", "ignoreChanges ingressSecurityRules"),  # A service may
-    ("SecurityList oke-network-pub_lb", "ignoreChanges egressSecurityRules"),  # name its subnet.
+    ("SecurityList oke-network-int_lb", "ignoreChanges ingressSecurityRules"),  # A service may
+    ("SecurityList oke-network-int_lb", "ignoreChanges egressSecurityRules"),  # name its subnet.
     ("Instance oke-.*", "deleteBeforeReplace"),
     ("Instance oke-.*", "replaceOnChanges metadata.ssh_authorized_keys"),
     ("Instance oke-.*", "replaceOnChanges sourceDetails.sourceId"),  # Or the disk is swapped.

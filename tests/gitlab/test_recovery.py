@@ -130,7 +130,7 @@ def test_a_failed_change_of_name_leaves_the_host_and_can_be_put_back(gitlab):
     host = gitlab.outputs()["gitlab"]["instanceId"]
     gitlab.moorings("sandbox", "fail", "RequestCertificate")
     with gitlab.edited({"gitlab.domain": "code.sandbox.test"}):
-        assert "SandboxFault" in gitlab.up(check=False).output
+        assert "SandboxFault" in gitlab.up("--continue-on-error", check=False).output
     assert ec2.running(gitlab) == [host]
     gitlab.up()
     assert gitlab.outputs()["gitlab"]["instanceId"] == host
