@@ -31,7 +31,7 @@ def write(project, folder):
         kind, name = binding.type_name, names[each["urn"]]
         needs = [urn for urn in each.get("dependencies", []) if urn in bindings]
         block = blocks.setdefault(kind, {})[name] = _set(
-            to_terraform(each["inputs"], binding.shape)
+            to_terraform(_written(each["inputs"]), binding.shape)
         )
         block["depends_on"] = [f"{bindings[urn].type_name}.{names[urn]}" for urn in needs]
         if each.get("ignoreChanges"):
@@ -55,6 +55,14 @@ def write(project, folder):
     (folder / "terraform.tfstate").write_text(json.dumps({"version": 4, "resources": resources}))
     project.run("tofu", "init", cwd=folder)
     return folder
+
+
+def _written(inputs):
+    """Without the defaults that the bridge fills in, which may conflict in a configuration."""
+    if not isinstance(inputs, dict):
+        return list(map(_written, inputs)) if isinstance(inputs, list) else inputs
+    filled = {*inputs.get("__defaults", ()), "tagsAll"} - {"name", "description"}
+    return {key: _written(each) for key, each in inputs.items() if key not in filled}
 
 
 def _revealed(value):
