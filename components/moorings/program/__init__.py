@@ -1,16 +1,22 @@
 """The `moorings` project's program: the systems that a stack's settings describe."""
 
 import gc
+from asyncio import to_thread
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import pulumi
 
+from moorings.arguments.outputs import wait
 from moorings.component.state import read_state
 from moorings.errors import refuse_any
+from moorings.program.preflight import Checks
+from moorings.program.providers import start_provider
 from moorings.program.removal import removal_problems
 from moorings.sdk_imports import load_classes_on_demand
 from moorings.settings import StackSettings, stack_file
+
+_SYSTEMS = {"aws": ("network", "gitlab", "runners"), "oci": ("oke",)}
 
 
 class System(Protocol):
@@ -27,10 +33,13 @@ def run() -> None:
     # The SDKs load many classes and free none, so collecting garbage among them is wasted time.
     gc.set_threshold(100_000)
     load_classes_on_demand()
-    read_state()  # Meanwhile, the SDKs load.
+    read_state()
     settings = StackSettings(["network", "gitlab", "runners", "oke", "tags", "removed"])
-    kinds = list(_kinds_of_system(settings))
+    # The SDKs take a while to load. Meanwhile the state is read, and the providers start.
+    providers = Checks(map(start_provider, _clouds_in(settings)))
+    kinds = wait(to_thread(tuple, _kinds_of_system(settings)))
     refuse_any(stack_file.name(), removal_problems(settings))
+    providers.require_all()
     systems = [kind(settings) for kind in kinds]
     # The engine starts changing things while the program still runs, so every refusal comes first.
     for system in systems:
@@ -42,9 +51,13 @@ def run() -> None:
     gc.freeze()
 
 
+def _clouds_in(settings: StackSettings) -> list[str]:
+    return [cloud for cloud, keys in _SYSTEMS.items() if any(key in settings for key in keys)]
+
+
 def _kinds_of_system(settings: StackSettings) -> Iterator[Callable[[StackSettings], System]]:
     """Each module loads its cloud's SDK, so only those that the stack uses are imported."""
-    if "network" in settings or "gitlab" in settings or "runners" in settings:
+    if "aws" in _clouds_in(settings):
         from moorings.program.aws import AwsSystems
 
         yield AwsSystems

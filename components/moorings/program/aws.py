@@ -20,11 +20,9 @@ from moorings.aws.gitlab import guards as gitlab_guards
 from moorings.aws.network import guards as network_guards
 from moorings.aws.runners import guards as runner_guards
 from moorings.aws.runners.children import component_name
-from moorings.component.provider import provider_setting, region_problems
-from moorings.component.state import default_provider, deployed
+from moorings.component.state import deployed
 from moorings.errors import Refusal, refuse_any
 from moorings.lifecycle.properties import UNKNOWN
-from moorings.program.credentials import refuse_stored_credentials
 from moorings.program.existing_vpc import ExistingVpc, Layout, layout_of
 from moorings.program.fleets import (
     FleetSettings,
@@ -38,17 +36,6 @@ from moorings.settings import StackSettings, stack_file
 
 class AwsSystems:
     def __init__(self, settings: StackSettings) -> None:
-        if not pulumi.Config("aws").get("allowedAccountIds"):
-            raise Refusal(
-                "This stack does not pin its AWS account, so the wrong credentials would deploy "
-                "it. Run `pulumi config set --path 'aws:allowedAccountIds[0]' ACCOUNT_ID`."
-            )
-        refuse_stored_credentials("aws")
-        # Before any lookup, with which the engine would store the provider's new region.
-        deployed_in = wait(default_provider("aws")).get("region")
-        refuse_any(
-            stack_file.name(), region_problems(deployed_in, provider_setting("aws", "region", None))
-        )
         self._network = vpc = _read_network(settings)
         self._layout = (
             wait(layout_of(vpc)) if isinstance(vpc, ExistingVpc) else Layout(vpc.cidr, {})

@@ -27,7 +27,6 @@ from moorings.oci.hosts.args import BastionSettings, HostSettings, OperatorSetti
 from moorings.oci.network import guards as network_guards
 from moorings.oci.network.children import SUBNET, Role
 from moorings.oci.tenancy import InCompartment
-from moorings.program.credentials import refuse_stored_credentials
 from moorings.program.preflight import Checks
 from moorings.settings import StackSettings
 
@@ -46,7 +45,6 @@ class OkeSettings(InCompartment):
 
 class OciSystems:
     def __init__(self, settings: StackSettings) -> None:
-        refuse_stored_credentials("oci")
         oke = settings.read_tagged("oke", OkeSettings)
 
         def read(key: str, kind: type[Part], **defaults: Any) -> Part:

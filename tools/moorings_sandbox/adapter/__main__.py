@@ -22,7 +22,7 @@ def main(package: str) -> None:
     engine = os.getppid()
     toolchain = Toolchain.for_user()
     plugin = TerraformPlugin(toolchain.provider(package))
-    server = grpc.server(ThreadPoolExecutor(32), options=NO_SIZE_LIMITS)
+    server = grpc.server(ThreadPoolExecutor(128), options=NO_SIZE_LIMITS)
     register(Servicer(plugin, Catalogue(package, plugin, toolchain.prefix)), server)
     port = server.add_insecure_port("127.0.0.1:0")
     server.start()
