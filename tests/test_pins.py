@@ -4,7 +4,7 @@ import pytest
 
 from moorings.component.adoption import Adopted
 from moorings.component.pins import pinning
-from moorings.component.state import Deployed
+from moorings.component.stored import Deployed
 from moorings.errors import Refusal
 from moorings.oci import NodePool, OkeClusterSettings
 

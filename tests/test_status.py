@@ -1,5 +1,7 @@
 """How `moorings status` reads a group and a security list."""
 
+import time
+
 import pytest
 
 from moorings_cli.status import command
@@ -82,8 +84,8 @@ def test_a_rule_on_a_list_is_read_as(rule, state):
 
 def test_waiting_outlasts_a_long_drain(monkeypatch):
     clock = [0]
-    monkeypatch.setattr(command.time, "monotonic", lambda: clock[0])
-    monkeypatch.setattr(command.time, "sleep", lambda _: clock.append(clock.pop() + 600))
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(time, "sleep", lambda _: clock.append(clock.pop() + 600))
 
     def probe():
         hosts = [("InService", "2"), *([("Terminating:Wait", "1")] if clock[0] < 10_800 else [])]

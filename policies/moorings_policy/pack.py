@@ -112,8 +112,7 @@ class Pack(AnalyzerServicer):
         waiver = next(iter(given.naming(resource.name, resource.urn) if given else ()), None)
         if waiver and not waiver.expired:
             return self._diagnostic(_REPORTER, resource.urn, f"{rule.id}: {message} {waiver}")
-        expiry = f" Its waiver expired on {waiver.until}." if waiver else ""
-        return self._diagnostic(rule, resource.urn, message + expiry)
+        return self._diagnostic(rule, resource.urn, f"{message} {waiver}" if waiver else message)
 
     def _diagnostic(self, rule: Rule, urn: str, message: str) -> list[Any]:
         """None if the rule is disabled."""

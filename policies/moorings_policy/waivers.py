@@ -56,6 +56,8 @@ class Waiver:
         return self.until is not None and self.until < datetime.now(UTC).date()
 
     def __str__(self) -> str:
+        if self.expired:
+            return f"Its waiver expired on {self.until}."
         return (
             f"Waived{f' until {self.until}' if self.until else ''}: {' '.join(self.reason.split())}"
         )

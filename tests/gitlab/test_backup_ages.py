@@ -40,7 +40,8 @@ class Server:
 
     def stored(self, child, **outputs):
         times = dict.fromkeys(("created", "modified"), self.deployed.isoformat())
-        identity = {"urn": f"a::b::c::{child.name('git')}", "type": child.type, "id": "vault"}
+        urn = f"a::b::{child.type}::{child.name('git')}"
+        identity = {"urn": urn, "type": child.type, "id": "vault"}
         return identity | times | {"outputs": {"region": "us-east-1"} | outputs}
 
     def vault(self, child, region):
@@ -54,12 +55,12 @@ class Server:
 
     def seen_after(self, hours):
         """For the snapshot, the backup, the other region and the other account."""
-        component = {"urn": "a::b::c::git", "outputs": {children.OVERDUE_OUTPUT: 20}}
+        server = StoredGitLab("git", {children.OVERDUE_OUTPUT: 20}, self.resources, stack="b/a")
         clients = SimpleNamespace(
             of=lambda each, service: self.cloud.client(service, each["outputs"]["region"])
         )
         now = self.deployed + timedelta(hours=hours)
-        return list(BackupProbe(StoredGitLab(component, self.resources), clients, now)())
+        return list(BackupProbe(server, clients, now)())
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from moorings.aws.gitlab.facts import Facts, Snapshot, Volume
 from moorings.aws.gitlab.records import DEPLOYED_TAG, SOURCE_TAG, Deployment
 from moorings.aws.gitlab.versions import Release, upgrade_problem
 from moorings.aws.launching import Image, InstanceType, Machines
-from moorings.component.state import OWNER_TAG, Deployed
+from moorings.component.stored import OWNER_TAG, Deployed
 from moorings.errors import Refusal
 from moorings.lifecycle import REPORT_TAG
 

@@ -14,7 +14,7 @@ from moorings.aws.gitlab import boot, children
 from moorings.aws.gitlab.decision import decide
 from moorings.aws.gitlab.facts import Facts, Snapshot, Volume
 from moorings.aws.launching import Image, InstanceType, Machines
-from moorings.component.state import Deployed
+from moorings.component.stored import Deployed
 from moorings.errors import Refusal
 from support.gitlab_host import boot_settings
 
@@ -82,6 +82,34 @@ def test_a_restore_is_isolated_unless_it_is_provably_the_servers_own(
     assert ("isolate.sh" in decision.boot_data.text) == is_isolated
     assert ("moorings-isolated" in decision.marks["snap-1"]) == is_isolated
     assert decision.is_under_own_key == is_isolated
+
+
+BY_HAND = Volume(id="vol-9", size=100, zone="eu-west-1a", snapshot_id="snap-1")
+RAN_ON_IT = {"volumeId": "vol-9"}
+
+
+@pytest.mark.parametrize(
+    ("known", "volume", "snapshot_of", "is_isolated"),
+    [
+        pytest.param(facts(), {}, "vol-2", True, id="from another server's snapshot"),
+        pytest.param(facts(), {}, None, True, id="from a deleted snapshot"),
+        pytest.param(facts(LIVE), {}, "vol-1", False, id="from its own snapshot"),
+        pytest.param(facts(), {"snapshot_id": None}, None, False, id="from no snapshot"),
+        pytest.param(
+            facts(), {"tags": {"moorings-source": "snap-1.2"}}, None, False, id="handed over"
+        ),
+        pytest.param(facts(outputs=RAN_ON_IT), {}, "vol-2", False, id="that it ran on, open"),
+        pytest.param(
+            facts(outputs=RAN_ON_IT | {"isolated": True}), {}, "vol-2", True, id="and isolated"
+        ),
+    ],
+)
+def test_a_volume_that_was_restored_by_hand_is_isolated_too(
+    known, volume, snapshot_of, is_isolated
+):
+    origin = snapshot_of and Snapshot(id="snap-1", size=100, volume_id=snapshot_of)
+    known = replace(known, named_volume=replace(BY_HAND, **volume), origin=origin)
+    assert decided(known, volume_id="vol-9").extras.is_isolated == is_isolated
 
 
 def test_a_server_that_was_restored_before_there_was_isolation_stays_open():

@@ -114,10 +114,15 @@ def test_what_the_stack_made_cannot_be_named_as_ones_own(gitlab):
     gitlab.refuses({"network": gitlab.outputs()["network"]}, "which this stack made")
 
 
-def test_runners_cannot_join_an_isolated_server(gitlab):
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_runners_cannot_join_an_isolated_server(gitlab, by_hand):
     client = gitlab.aws("ec2")
     volume = client.create_volume(AvailabilityZone="us-east-1a", Size=100)["VolumeId"]
-    drill = {"gitlab.snapshotId": client.create_snapshot(VolumeId=volume)["SnapshotId"]}
+    snapshot = client.create_snapshot(VolumeId=volume)["SnapshotId"]
+    drill = {"gitlab.snapshotId": snapshot}
+    if by_hand:
+        restored = client.create_volume(AvailabilityZone="us-east-1a", SnapshotId=snapshot)
+        drill = {"gitlab.volumeId": restored["VolumeId"]}
     with gitlab.edited(drill | {"runners": SANDBOX_SETTINGS["config"]["moorings:runners"]}):
         assert "Leave runners out" in gitlab.refusal("preview", "--refresh=false")
 

@@ -101,11 +101,28 @@ def test_one_answer_serves_every_fleet_but_never_for_a_token():
 def stack(tmp_path):
     """It already has a fleet, whose settings the next one inherits."""
     (tmp_path / "Pulumi.yaml").write_text("name: moorings")
-    runners = {"tokenParameter": "/first", "docker": {"privileged": True}}
+    runners = {"tokenParameter": "/first", "docker": {"privileged": True, "image": "debian:13"}}
     (tmp_path / "Pulumi.dev.yaml").write_text(
         yaml.safe_dump({"config": {"moorings:runners": runners}})
     )
     return SettingsFile(Engine(tmp_path, "dev"))
+
+
+@pytest.mark.parametrize(
+    ("project", "text", "expected"),
+    [
+        ("Pulumi.yml", "name: moorings", "Pulumi.dev.yml"),
+        ("Pulumi.yaml", "\ufeffname: moorings\r\nstackConfigDir: envs\r\n", "envs/Pulumi.dev.yaml"),
+    ],
+)
+def test_the_settings_go_where_pulumi_reads_them(tmp_path, project, text, expected):
+    (tmp_path / project).write_text(text)
+    (tmp_path / "below").mkdir()
+    stack = SettingsFile(Engine(tmp_path / "below", "dev"))
+    systems = stack.still_to_write(systems_of(fleets_in("module.ci"), fleet="web"))
+    given = ANSWERS | {"runners.fleets.web.tokenParameter": "/web"}
+    stack.write(systems, stack.ask(systems, given))
+    assert "moorings:runners" in yaml.safe_load((tmp_path / expected).read_text())["config"]
 
 
 def test_a_fleet_from_another_state_joins_the_stack_once_and_under_one_name(stack):
@@ -120,7 +137,7 @@ def test_a_fleet_from_another_state_joins_the_stack_once_and_under_one_name(stac
     runners = yaml.safe_load(stack.file.read_text())["config"]["moorings:runners"]
     web = parse("web", FleetSettings, of_fleet(runners, "web"), "test")
     assert (runners["tokenParameter"], web.token_parameter) == ("/first", "/web")
-    assert web.docker.privileged
+    assert (web.docker.image, web.docker.privileged) == ("debian:13", False)
     assert list(web.cutover_problems()) == []
 
     assert stack.still_to_write(systems_of(blocks, fleet="web")) == []

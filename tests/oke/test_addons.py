@@ -5,7 +5,7 @@ from base64 import b64decode
 import pytest
 import yaml
 
-from moorings.component.state import Deployed
+from moorings.component.stored import Deployed
 from moorings.errors import Refusal
 from moorings.oci import OkeCluster, OkeClusterArgs, OkeClusterSettings
 from moorings.oci.cluster import children
@@ -112,6 +112,14 @@ def test_what_okes_answers_or_the_state_rule_out(given, known, message):
         ({"pools": {"p": POOL | {"minSize": 1}}}, "Give both, or neither"),
         ({"pools": {"p": POOL | {"minSize": 4, "maxSize": 3}}}, "minSize above its maxSize"),
         ({"pools": {"p": SCALED["pools"]["p"] | {"autoscaled": False}}}, "Remove the limits or"),
+        *(
+            ({"pools": {"p": SCALED["pools"]["p"] | unfit}}, "no node to run on")
+            for unfit in (
+                {"preemptible": True},
+                {"taints": [{"key": "a"}]},
+                {"minSize": 0, "size": 0},
+            )
+        ),
         (SCALED | {"enhanced": False}, "need an enhanced cluster"),
         ({"addons": {"ClusterAutoscaler": {}}}, "has no pool to scale"),
         (SCALED | {"addons": {"ClusterAutoscaler": {"settings": {"nodes": "x"}}}}, "Keep one of"),

@@ -94,6 +94,11 @@ def test_teardown_waits_for_the_load_balancers_and_then_leaves_nothing(oke):
     oke.up("--refresh=false")
     oke.moorings("sandbox", "add-load-balancer")
 
+    with oke.mutations() as calls:
+        refused = oke.moorings("teardown", "--stack", "sandbox", "--yes", check=False)
+    assert (refused.returncode, calls) == (1, [])
+    assert "First delete its LoadBalancer services" in refused.stderr
+
     [steps] = docs.under("docs/oke.md", "Teardown", "sh")
     oke.run("sh", "-ec", steps)
     oke.recover(oke.refusal("preview", "--refresh=false"))

@@ -102,6 +102,24 @@ def test_the_unnamed_fleets_token_and_adoption_are_its_own():
     assert (second.token_parameter, second.cutover, second.adopted.source) == (None, False, None)
 
 
+@pytest.mark.parametrize(
+    ("grant", "dropped", "path"),
+    [
+        ({"docker": {"privileged": True}}, {"docker": {"privileged": False}}, "docker.privileged"),
+        ({"docker": {"volumes": ["/run:/run"]}}, {"docker": None}, "docker.volumes"),
+        ({"workerPolicyArns": ["arn:deploy"]}, {"workerPolicyArns": None}, "workerPolicyArns"),
+    ],
+)
+def test_the_unnamed_fleets_access_reaches_no_other_fleet_unasked(grant, dropped, path):
+    unnamed = SHARED | grant | {"tokenParameter": "/ci/first"}
+    with pytest.raises(Refusal, match=f"Set runners.fleets.a.{path} to what it needs"):
+        read(unnamed | {"fleets": fleet("a")})
+    fleets = read(unnamed | {"fleets": fleet("a", **dropped) | fleet("b", **grant)})
+    plain = read(SHARED | {"fleets": fleet("a")})["a"]
+    assert fleets["a"] == plain
+    assert read(SHARED | grant | {"fleets": fleet("b")})["b"] == fleets["b"]
+
+
 objects = st.recursive(
     st.dictionaries(st.sampled_from("abc"), st.integers() | st.lists(st.integers(), max_size=1)),
     lambda inner: st.dictionaries(st.sampled_from("abc"), inner),

@@ -1,5 +1,6 @@
 """Asks before a command changes anything."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -16,5 +17,5 @@ def confirm(question: str, *answers: str) -> None:
     except typer.Abort:
         raise CouldNotRun("There was no answer. Without a terminal, add --yes.") from None
     if typed.strip().lower() not in map(str.lower, answers):
-        print("Nothing was changed.")
+        print("Nothing was changed.", file=sys.stderr)
         raise typer.Exit(FINDINGS)

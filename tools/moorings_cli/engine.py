@@ -14,6 +14,7 @@ from typing import Annotated, Any
 import psutil
 import typer
 
+from moorings.component.project import Project
 from moorings_cli.exits import CouldNotRun
 
 _CHANGING_STEP = re.compile(r" [-+~]{1,2} +\S+ (?!.* refresh)")
@@ -116,15 +117,13 @@ class Engine:
         resources = [each for each in deployment.get("resources") or [] if not each.get("delete")]
         return resources, deployment.get("pending_operations") or []
 
-    def settings_folder(self) -> Path:
-        """Where the project keeps its stacks' settings files."""
-        import yaml
-
-        start = self.cwd.resolve()
-        for folder in (start, *start.parents):
-            if (project := folder / "Pulumi.yaml").is_file():
-                return folder / str(yaml.safe_load(project.read_bytes()).get("stackConfigDir", ""))
-        raise CouldNotRun(f"There is no Pulumi.yaml in {start} or above it. Give --cwd.")
+    def project(self) -> Project:
+        if project := Project.around(self.cwd):
+            return project
+        raise CouldNotRun(
+            f"There is no Pulumi.yaml in {self.cwd.resolve()} or above it. Run this in your "
+            "project, or pass --cwd."
+        )
 
 
 def _follow(process: subprocess.Popen[str]) -> tuple[str, str]:

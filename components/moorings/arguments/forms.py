@@ -56,7 +56,7 @@ def sized_cidr(shortest: int, longest: int) -> Form:
     )
 
 
-Cidr = Annotated[str, Form("an IPv4 range, such as 10.1.0.0/16 or 192.0.2.7/32", is_cidr)]
+Cidr = Annotated[str, Form("an IPv4 range in CIDR notation, such as 10.1.0.0/16", is_cidr)]
 HostName = Annotated[
     str,
     matching(

@@ -1,9 +1,10 @@
 """A declaration in words, for the manual's tables and the schema's descriptions."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING
-from typing import Literal, get_args, get_origin
+from itertools import repeat
+from typing import Any, Literal, get_args, get_origin
 
 from annotated_types import Ge, Gt, Interval
 
@@ -11,9 +12,18 @@ from moorings.arguments.base import Declared, parts_of
 from moorings.arguments.forms import Form
 from moorings.arguments.setting import Effect, Impact
 
+_MEMBERS: Mapping[Any, Iterable[str]] = {Mapping: ("Each key", "Each value"), Sequence: ("Each",)}
+_WAYS_BACK: Mapping[type, str] = {
+    Mapping: "Taking an entry out",
+    Sequence: "Taking an entry out, or moving it,",
+    bool: "Turning it off",
+    int: "Lowering it",
+    str: "An older one",
+}
+
 
 def meaning(declared: Declared) -> str:
-    return " ".join([declared.setting.doc, *dict.fromkeys(_limits(declared))])
+    return " ".join([declared.setting.doc, *dict.fromkeys(_limits(declared.type))])
 
 
 def default(declared: Declared) -> str:
@@ -28,7 +38,8 @@ def default(declared: Declared) -> str:
 
 def effects(declared: Declared) -> str:
     setting = declared.setting
-    directions = {"": setting.effect, "Going back": setting.lowered, "Removing it": setting.removed}
+    lowered = {_way_back(declared.type): setting.lowered} if setting.lowered else {}
+    directions = {"": setting.effect, **lowered, "Removing the setting": setting.removed}
     return " ".join(_sentence(way, effect) for way, effect in directions.items() if effect)
 
 
@@ -46,15 +57,23 @@ def _sentence(subject: str, effect: Effect) -> str:
     return f"{subject} {words[0].lower()}{words[1:]}." if subject else f"{words}."
 
 
-def _limits(declared: Declared) -> Iterator[str]:
-    for part in parts_of(declared.type):
-        if get_origin(part) is Literal:
-            yield f"Values: {', '.join(f'`{each}`' for each in get_args(part))}."
-        elif isinstance(part, Interval):
-            yield f"From {part.ge} to {part.le}."
-        elif isinstance(part, Ge) and part.ge:
-            yield f"At least {part.ge}."
-        elif isinstance(part, Gt):
-            yield f"Above {part.gt}."
-        elif isinstance(part, Form):
-            yield f"Takes {part.words}."
+def _way_back(hint: Any) -> str:
+    parts = [get_origin(each) or each for each in parts_of(hint)]
+    return next(words for kind, words in _WAYS_BACK.items() if kind in parts)
+
+
+def _limits(hint: Any, subject: str = "It") -> Iterator[str]:
+    origin, parts = get_origin(hint), get_args(hint)
+    if origin is Literal:
+        yield f"{subject} must be one of {', '.join(f'`{each}`' for each in parts)}."
+    elif isinstance(hint, Form):
+        yield f"{subject} must be {hint.words}."
+    elif isinstance(hint, Interval):
+        yield f"From {hint.ge} to {hint.le}."
+    elif isinstance(hint, Ge) and hint.ge:
+        yield f"At least {hint.ge}."
+    elif isinstance(hint, Gt):
+        yield f"Above {hint.gt}."
+    else:
+        for part, name in zip(parts, _MEMBERS.get(origin, repeat(subject)), strict=False):
+            yield from _limits(part, name)

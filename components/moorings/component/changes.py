@@ -6,7 +6,7 @@ from typing import Any
 
 from moorings.arguments.base import Arguments, declarations
 from moorings.arguments.setting import Effect, Impact
-from moorings.component.state import Deployed, stored_value
+from moorings.component.stored import Deployed, stored_value
 from moorings.lifecycle.properties import holds_unknown
 
 

@@ -8,7 +8,7 @@ from moorings.arguments.base import Arguments, Declared, declarations, plain
 from moorings.arguments.setting import Drives
 from moorings.boot.keeping import digest
 from moorings.component.adoption import Adoptable, Pins
-from moorings.component.state import Deployed, stored_value
+from moorings.component.stored import Deployed, stored_value
 from moorings.errors import refuse_any
 from moorings.lifecycle.properties import (
     TAG_MAPS,

@@ -10,7 +10,7 @@ import pulumi
 from moorings.arguments.outputs import Input, known
 from moorings.component.adoption import Pins
 from moorings.component.pins import pinned
-from moorings.component.state import Deployed, stored_value
+from moorings.component.stored import Deployed, stored_value
 from moorings.lifecycle.children import Child, name_part, pin_key
 
 

@@ -14,7 +14,8 @@ from moorings.component.adoption import Adoptable
 from moorings.component.lookups import look_up, provider_of
 from moorings.component.provider import REGION_OUTPUT, provider_setting, region_problems
 from moorings.component.scope import Scope
-from moorings.component.state import OWNER_TAG, Deployed, default_provider, deployed, owner_of
+from moorings.component.state import default_provider, deployed, owner_of
+from moorings.component.stored import OWNER_TAG, Deployed
 from moorings.errors import Refusal, refuse_any
 from moorings.lifecycle.children import Child
 

@@ -10,9 +10,10 @@ from moorings.arguments.setting import Effect, Setting
 from moorings.aws.runners import children
 from moorings.aws.runners.args import MOVES_HOSTS, RunnerSettings
 from moorings.component.state import deployed, deployed_names
+from moorings.errors import refuse_any
 from moorings.lifecycle.properties import format_path
-from moorings.settings import StackSettings
-from moorings.settings.layers import of_fleet
+from moorings.settings import StackSettings, stack_file
+from moorings.settings.layers import inherited_grants, of_fleet
 
 FleetName = Annotated[str, matching(children.FLEET_NAME_RULE, children.FLEET_NAME)]
 
@@ -54,6 +55,7 @@ def read_fleets(
     settings.refuse_stray_secrets("runners", FleetSettings, [(), *places])
     # First on their own, so that a mistake in them is reported once, and where it is written.
     settings.parse("runners", SharedSettings, {**_REQUIRED, **runners})
+    refuse_any(stack_file.name(), _inheritance_problems(runners))
     unnamed = {key: value for key, value in runners.items() if key != "fleets"}
     return {
         name: settings.with_stack_tags(
@@ -65,6 +67,16 @@ def read_fleets(
         )
         for name, place in zip(names, places, strict=True)
     }
+
+
+def _inheritance_problems(runners: Mapping[str, Any]) -> Iterator[str]:
+    for name in runners.get("fleets") or {}:
+        for path in inherited_grants(runners, name):
+            own = format_path(("runners", "fleets", name, *path))
+            yield (
+                f"the fleet {name} would inherit {format_path(path)} from the unnamed fleet, and "
+                f"its jobs would get that access. Set {own} to what it needs, or to null."
+            )
 
 
 def shared_token_problems(fleets: Mapping[str, FleetSettings]) -> Iterator[str]:

@@ -9,7 +9,8 @@ from moorings.aws.network.children import COMPONENT as NETWORK
 from moorings.aws.runners.children import COMPONENT as RUNNERS
 from moorings.aws.runners.children import component_name, fleet_name
 from moorings.component.changes import names_own_child
-from moorings.component.state import StoredResource, deployed, deployed_names, qualified_stack
+from moorings.component.state import deployed, deployed_names, qualified_stack
+from moorings.component.stored import StoredResource
 from moorings.oci.cluster.children import COMPONENT as CLUSTER
 from moorings.oci.hosts.children import BASTION, OPERATOR
 from moorings.oci.network.children import COMPONENT as OKE_NETWORK

@@ -30,8 +30,4 @@ async def _require_no_load_balancers() -> None:
     if region and not provider_setting("oci", "region", None):
         raise Refusal(f"oke: keep oci:region set to {region} until the removal is done.")
     if roles := await roles_with_rules(state.keys(children.SECURITY_LIST), None):
-        raise Refusal(
-            f"oke: the security lists of {', '.join(roles)} hold rules, so the cluster probably "
-            "still has load balancers, which would outlive it. First delete its LoadBalancer "
-            "services, and any rule that is left."
-        )
+        raise Refusal(f"oke: {children.LOAD_BALANCERS_LEFT.format(', '.join(roles))}")

@@ -23,6 +23,7 @@ from moorings.lifecycle.properties import (
     value_at,
 )
 from moorings.settings import stack_file
+from moorings.settings.layers import has_own_token
 from moorings.settings.spelling import misread
 
 T = TypeVar("T")
@@ -76,8 +77,8 @@ class StackSettings:
         runners = self.raw("runners")
         fleets = runners.get("fleets")
         named: list[str | None] = list(fleets) if isinstance(fleets, dict) else []
-        has_token = "token" in runners or "tokenParameter" in runners
-        return [None, *named] if "runners" in self and (has_token or not named) else named
+        has_unnamed = "runners" in self and (has_own_token(runners) or not named)
+        return [None, *named] if has_unnamed else named
 
     def read(self, key: str, kind: type[T], defaults: Mapping[str, Any] | None = None) -> T:
         self.refuse_stray_secrets(key, kind)

@@ -1,15 +1,37 @@
-"""Lays a fleet's own settings over those that all fleets share."""
+"""Merges a fleet's own settings with those that all fleets share."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from moorings.lifecycle.properties import PropertyPath, value_at
+
 _NEVER_SHARED = ("token", "tokenParameter", "adopted", "cutover", "fleets")
+_GRANTS = (
+    ("docker", "privileged"),
+    ("docker", "volumes"),
+    ("docker", "extra"),
+    ("jobsUseWorkerRole",),
+    ("workerPolicyArns",),
+    ("securityGroupIds",),
+    ("workerSecurityGroupIds",),
+)
 
 
 def of_fleet(runners: Mapping[str, Any], name: str) -> dict[str, Any]:
     """All the settings of `runners.fleets.NAME`, as they would stand in a settings file."""
     shared = {key: value for key, value in runners.items() if key not in _NEVER_SHARED}
     return laid_over(shared, runners["fleets"][name])
+
+
+def has_own_token(runners: Mapping[str, Any]) -> bool:
+    return "token" in runners or "tokenParameter" in runners
+
+
+def inherited_grants(runners: Mapping[str, Any], name: str) -> list[PropertyPath]:
+    """The settings that widen what jobs can reach, which a fleet would get from the unnamed one."""
+    merged, own = of_fleet(runners, name), runners["fleets"][name]
+    grants = _GRANTS if has_own_token(runners) else ()
+    return [path for path in grants if value_at(merged, path) and value_at(own, path) is None]
 
 
 def laid_over(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:

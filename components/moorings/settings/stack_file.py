@@ -11,6 +11,7 @@ import pulumi
 import yaml
 
 from moorings.component.lookups import once_per_run
+from moorings.component.project import Project
 from moorings.component.running_cli import running_cli
 from moorings.lifecycle.properties import PropertyPath
 
@@ -57,12 +58,8 @@ def _stack_file() -> Path | None:
     cli = running_cli()
     for named in cli.options("--config-file"):
         return cli.cwd / named
-    for folder in (cli.cwd, *cli.cwd.parents):
-        for suffix in (".json", ".yaml", ".yml"):
-            if (project := folder / f"Pulumi{suffix}").is_file():
-                stacks = folder / _read(project).get("stackConfigDir", "")
-                return Path(stacks, f"Pulumi.{pulumi.get_stack()}{suffix}")
-    return None
+    project = Project.around(cli.cwd)
+    return project.stack_file(pulumi.get_stack()) if project else None
 
 
 def _read(file: Path | None) -> dict[str, Any]:

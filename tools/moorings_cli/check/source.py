@@ -10,19 +10,17 @@ from urllib.parse import unquote, urlsplit
 
 import yaml
 
+from moorings.component.project import Project
 from moorings_cli.check.plan import Change, Plan
 
-_PROJECT_FILES = ("Pulumi.yaml", "Pulumi.yml", "Pulumi.json")
 _INSTALLED = {"site-packages", "node_modules"}
 _SETTING = re.compile(r"`(?P<name>[a-z][A-Za-z0-9]*)(?:: (?P<value>[^`]+))?`")
 
 
 class Source:
     def __init__(self, folder: Path) -> None:
-        files = (
-            each / name for each in (folder, *folder.resolve().parents) for name in _PROJECT_FILES
-        )
-        self._file = next(filter(Path.is_file, files), folder / _PROJECT_FILES[0])
+        project = Project.around(folder)
+        self._file = project.file if project else folder / "Pulumi.yaml"
         self._project = _parsed(self._file)
         runtime = _member(self._project, "runtime")
         self._language = getattr(_member(runtime, "name") or runtime, "value", None)

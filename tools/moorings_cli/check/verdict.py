@@ -104,10 +104,8 @@ class _Waiving:
         ]
         self._needed.update(named)
         waiver = min((each for _, each in named), key=lambda each: each.expired, default=None)
-        if waiver and not waiver.expired:
-            return Finding(urn, rule, "waived", f"{message} {waiver}")
-        expiry = f" Its waiver expired on {waiver.until}." if waiver else ""
-        return Finding(urn, rule, self._level(rule), message + expiry)
+        level: Level = "waived" if waiver and not waiver.expired else self._level(rule)
+        return Finding(urn, rule, level, f"{message} {waiver}" if waiver else message)
 
     def stale(self, plan: Plan, unchecked: Sequence[str]) -> Iterator[Finding]:
         stack = next(iter(plan.by_urn), "").partition("::")[0]

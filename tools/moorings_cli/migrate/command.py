@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from moorings.lifecycle.properties import format_path
+from moorings_cli.asking import YesOption
 from moorings_cli.engine import CwdOption, Engine
 from moorings_cli.exits import FINDINGS, CouldNotRun
 from moorings_cli.migrate import state
@@ -33,7 +34,7 @@ def migrate(
     answers: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Answer a question.")
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")] = False,
+    yes: YesOption = False,
     out: Annotated[
         Path | None,
         typer.Option(file_okay=False, help="For Terraform's files. Default: release-STACK."),

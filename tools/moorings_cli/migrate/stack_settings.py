@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from moorings.lifecycle.properties import PropertyPath, format_path, parse_path, value_at
+from moorings.settings.layers import inherited_grants
 from moorings_cli.engine import Engine
 from moorings_cli.exits import CouldNotRun
 from moorings_cli.migrate.holding import hold_boot_settings
@@ -23,13 +24,10 @@ class SettingsFile:
         self._yaml.preserve_quotes = True
         self._yaml.width = 1000
         self._yaml.representer.ignore_aliases = lambda *_: True
-        self.file = engine.cwd / f"Pulumi.{engine.stack_name}.yaml"
-        project = engine.cwd / "Pulumi.yaml"
-        if not project.exists():
-            raise CouldNotRun(
-                f"There is no {project}. Run this in your copy of Moorings, or give --cwd."
-            )
-        self.project = str(self._load(project).get("name"))
+        project = engine.project()
+        self.project, self.file = project.name, project.stack_file(engine.stack_name)
+        if self.file.suffix == ".json":
+            raise CouldNotRun(f"A migration writes YAML. Rename {project.file} to Pulumi.yaml.")
 
     def still_to_write(self, systems: Sequence[System]) -> list[System]:
         """Those that no earlier run wrote. Raises if the stack has others in their place."""
@@ -60,6 +58,7 @@ class SettingsFile:
                 self._answer(config, self._path(text), answer.strip())
         for system in systems:
             hold_boot_settings(system, config[self._key(system.key)])
+        self.file.parent.mkdir(parents=True, exist_ok=True)
         draft = self.file.with_suffix(".draft")
         with draft.open("wb") as stream:
             self._yaml.dump(document, stream)
@@ -120,6 +119,9 @@ class SettingsFile:
                 "Give this fleet a name of its own with --fleet NAME, or migrate into a new stack."
             )
         place.update(settings)
+        for *parents, key in inherited_grants(runners, name) if name else ():
+            holder = place.setdefault(parents[0], {}) if parents else place
+            holder[key] = None
         return runners
 
     def _joined(self, key: str, old: Any, new: Any) -> Any:

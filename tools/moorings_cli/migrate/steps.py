@@ -4,15 +4,14 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-import typer
-
+from moorings_cli.asking import confirm
 from moorings_cli.check import reports
 from moorings_cli.check.pack_config import PackConfig
 from moorings_cli.check.preview import run_preview
 from moorings_cli.check.source import Source
 from moorings_cli.check.verdict import judge
 from moorings_cli.engine import Engine
-from moorings_cli.exits import FINDINGS, FINE, CouldNotRun
+from moorings_cli.exits import FINDINGS, FINE
 from moorings_cli.migrate import proof
 from moorings_cli.migrate.importing import import_all
 from moorings_cli.migrate.plan import Migration
@@ -32,10 +31,8 @@ def carry_out(
     settings = SettingsFile(engine)
     unwritten = settings.still_to_write(migration.systems)
     answers = settings.ask(unwritten, given)
-    if not (yes or sys.stdin.isatty()):
-        raise CouldNotRun("Nobody is there to confirm. Give --yes.")
-    if not (yes or typer.confirm(f"Write {settings.file.name} and import?", err=True)):
-        return FINDINGS
+    if not yes:
+        confirm(f"Write {settings.file.name} and import? [y/N]", "y", "yes")
 
     if "no stack named" in engine.attempt("stack", "export").stderr:
         engine.run("stack", "init", "--no-select")

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from moorings.aws.gitlab.records import BEFORE_HOST_TAG, DEPLOYED_TAG
-from moorings.component.state import OWNER_TAG
+from moorings.component.stored import OWNER_TAG
 from moorings_cli.status.aws_clients import listed, tags_of
 
 _FROM_NO_VOLUME = "vol-ffffffff"

@@ -7,7 +7,7 @@ import typer
 
 from moorings_cli.asking import YesOption
 from moorings_cli.engine import CwdOption, Engine, StackOption
-from moorings_cli.exits import CouldNotRun
+from moorings_cli.exits import CouldNotRun, asking_aws
 
 
 def snapshots(
@@ -34,7 +34,6 @@ def snapshots(
         raise CouldNotRun("--region lists the snapshots of every stack. Leave out one of the two.")
 
     from moorings_cli.snapshots import listing
-    from moorings_cli.status.aws_clients import asking_aws
 
     with asking_aws():
         if region:

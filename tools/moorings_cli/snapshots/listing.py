@@ -9,12 +9,13 @@ import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
 from moorings.aws.gitlab import children
+from moorings.component.stored import StoredResource
 from moorings_cli.asking import confirm
 from moorings_cli.engine import Engine
 from moorings_cli.exits import CouldNotRun
 from moorings_cli.snapshots.catalogue import Snapshot, newest_first, prunable, snapshots_in
 from moorings_cli.status.aws_clients import AwsClients
-from moorings_cli.stored_gitlab import Resource, StoredGitLab, gitlab_servers
+from moorings_cli.stored_gitlab import StoredGitLab, gitlab_servers
 
 _SNAPSHOT_ID = re.compile(r"\bsnap-[0-9a-f]+")
 
@@ -71,7 +72,7 @@ class StackSnapshots:
             self._clients.of(server.at_home, "ec2").delete_snapshot(SnapshotId=snapshot.id)
             print(f"Deleted {snapshot.id}.")
 
-    def _at(self, server: StoredGitLab, place: Resource) -> list[Snapshot]:
+    def _at(self, server: StoredGitLab, place: StoredResource) -> list[Snapshot]:
         volumes = {
             *(each["id"] for each in server.like(children.VOLUME)),
             server.outputs.get("volumeId"),
@@ -85,7 +86,8 @@ class StackSnapshots:
 
     def _named_in_settings(self) -> set[str]:
         """By this stack, or by another of the project's, such as a drill."""
-        files = self._engine.settings_folder().glob("Pulumi.*.yaml")
+        any_stack = self._engine.project().stack_file("*")
+        files = any_stack.parent.glob(any_stack.name)
         texts = [each.read_text(encoding="utf-8", errors="replace") for each in files]
         return set(_SNAPSHOT_ID.findall(" ".join([self._engine.run("config", "--json"), *texts])))
 

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from functools import cache
+from threading import Lock
 from typing import Any
 
 import boto3
-from botocore.exceptions import BotoCoreError, ClientError
 
 from moorings_cli.exits import CouldNotRun
 
@@ -19,16 +19,16 @@ class AwsClients:
         self._settings = {
             f"{each['urn']}::{each.get('id')}": each.get("inputs", {}) for each in stored
         }
-        self._sessions: dict[str, Any] = {}
+        self._session = cache(lambda provider: _session(self._settings.get(provider, {})))
+        self._client = cache(lambda provider, *how: self._session(provider).client(*how))
+        self._lock = Lock()  # Threads can share a client, but not the session that makes it.
 
     def of(self, resource: Mapping[str, Any], service: str, region: str | None = None) -> Any:
         """In the resource's own region, unless another is given."""
-        provider = resource["provider"]
-        if provider not in self._sessions:
-            self._sessions[provider] = _session(self._settings.get(provider, {}))
         outputs = resource["outputs"]
         region = region or outputs.get("region") or outputs["arn"].split(":")[3]
-        return self._sessions[provider].client(service, region_name=region)
+        with self._lock:
+            return self._client(resource["provider"], service, region)
 
     def require_account_of(self, resources: Sequence[Mapping[str, Any]]) -> None:
         """Another account may have a stack of the same name, whose resources have the same tags."""
@@ -44,14 +44,6 @@ class AwsClients:
                     f"This stack is in the AWS account {account}, and these credentials are for "
                     f"{ours}. Sign in to the right one."
                 )
-
-
-@contextmanager
-def asking_aws() -> Iterator[None]:
-    try:
-        yield
-    except (BotoCoreError, ClientError) as error:
-        raise CouldNotRun(f"AWS: {error}\nCheck the region and your credentials.") from error
 
 
 def listed(client: Any, action: str, key: str, **given: Any) -> list[Any]:

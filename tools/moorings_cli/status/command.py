@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,12 +10,12 @@ from typing import Annotated
 import typer
 
 from moorings_cli.engine import CwdOption, Engine, StackOption
-from moorings_cli.exits import FINDINGS, FINE, CouldNotRun
+from moorings_cli.exits import FINDINGS, FINE, CouldNotRun, asking_aws
 from moorings_cli.status import drift, open_groups
 from moorings_cli.status.model import Observation, Probe
 from moorings_cli.status.probes import probes_for
+from moorings_cli.status.watching import Watch, look
 
-_LONGEST_PAUSE = 15.0
 _PATIENCE = 3600
 _DIFFERS = "Some resources differ from the stack's state."
 
@@ -39,20 +38,13 @@ def status(
     stored = engine.stored_resources()
     if not stored:
         raise CouldNotRun("This stack has nothing deployed. Run `pulumi up` first.")
-    try:
-        probes = probes_for(engine, stored)
+    with asking_aws(), ThreadPoolExecutor() as pool:
         if retry:
-            _retry(_look(probes))
-        seen = _follow(probes, timeout) if wait else []
-        with ThreadPoolExecutor() as pool:
-            drifted = pool.submit(drift.look, engine)
-            opened = pool.submit(open_groups.on_oci, engine, stored)
-            seen = [*(seen or _look(probes)), *opened.result(), *drifted.result()]
-    except Exception as error:
-        # Naming botocore's errors here would load it for stacks that do not use it.
-        if not type(error).__module__.startswith("botocore."):
-            raise
-        raise CouldNotRun(f"Could not ask the cloud: {error}. Check your credentials.") from error
+            _retry(look(probes_for(engine, stored)))
+        seen = _follow(probes_for(engine, stored), timeout) if wait else []
+        drifted = pool.submit(drift.look, engine)
+        opened = pool.submit(open_groups.on_oci, engine, stored)
+        seen = [*(seen or look(probes_for(engine, stored))), *opened.result(), *drifted.result()]
 
     as_declared = all(each.state in ("ok", "note") for each in seen)
     if as_json:
@@ -65,10 +57,6 @@ def status(
     raise typer.Exit(FINE if as_declared else FINDINGS)
 
 
-def _look(probes: Sequence[Probe]) -> list[Observation]:
-    return sorted((each for probe in probes for each in probe()), key=lambda each: each.resource)
-
-
 def _retry(seen: Sequence[Observation]) -> None:
     for each in seen:
         if each.retry:
@@ -77,27 +65,13 @@ def _retry(seen: Sequence[Observation]) -> None:
 
 
 def _follow(probes: Sequence[Probe], timeout: int | None) -> list[Observation]:
-    limit: float = _PATIENCE if timeout is None else timeout
-    started = time.monotonic()
-    pause = 1.0
-    shown: list[Observation] = []
-    while True:
-        seen = _look(probes)
-        waiting = [each for each in seen if each.state == "waiting"]
-        elapsed = time.monotonic() - started
-        if not waiting or any(each.state == "failed" for each in seen):
-            return seen
-        if timeout is None and any(each.ends_by_itself for each in waiting):
-            limit = elapsed + _PATIENCE
-        if elapsed >= limit:
-            print(f"Gave up waiting after {limit:.0f} s. See --timeout.", file=sys.stderr)
-            return seen
-        for each in waiting:
-            if each not in shown:
-                print(f"{elapsed:5.0f} s  {_line(each)}", file=sys.stderr)
-        shown = waiting
-        time.sleep(min(pause, limit - elapsed))
-        pause = min(pause * 1.3, _LONGEST_PAUSE)
+    watch = Watch(probes, _PATIENCE if timeout is None else timeout, after_drains=timeout is None)
+    for each in watch:
+        if each.state == "waiting":
+            print(f"{watch.elapsed:5.0f} s  {_line(each)}", file=sys.stderr)
+    if watch.timed_out:
+        print(f"Gave up waiting after {watch.elapsed:.0f} s. See --timeout.", file=sys.stderr)
+    return watch.seen
 
 
 def _line(observation: Observation) -> str:

@@ -1,7 +1,5 @@
 """What is missing or changed, by the same refreshed plan that the gate judges."""
 
-from collections.abc import Iterator
-
 from moorings_cli.check import drift
 from moorings_cli.check.causes import listed
 from moorings_cli.check.preview import run_preview
@@ -14,16 +12,11 @@ _STACK = "the stack"
 
 
 def look(engine: Engine) -> list[Observation]:
-    return list(_observations(engine))
-
-
-def _observations(engine: Engine) -> Iterator[Observation]:
     preview = run_preview(engine, None, None)
     reasons = "\n".join(preview.errors)
     if preview.refused:
         message = f"Drift is unchecked, since the next update would be refused: {reasons}"
-        yield Observation(_STACK, "failed", message)
-        return
+        return [Observation(_STACK, "failed", message)]
     if reasons:
         raise CouldNotRun(f"The preview that looks for drift failed: {reasons}")
 
@@ -39,9 +32,10 @@ def _observations(engine: Engine) -> Iterator[Observation]:
             found.append(Observation(change.label, "failed", message))
         elif change.operation != "same":
             waiting += 1
-    yield from found or [
-        Observation(_STACK, "ok", "Nothing is missing, or changed outside Pulumi.")
-    ]
-    if waiting and not found:
+    if found:
+        return found
+    found = [Observation(_STACK, "ok", "Nothing is missing, or changed outside Pulumi.")]
+    if waiting:
         message = f"The next update has {waiting} step{'s' * (waiting > 1)}. See `moorings check`."
-        yield Observation(_STACK, "note", message)
+        found.append(Observation(_STACK, "note", message))
+    return found

@@ -8,6 +8,8 @@ from moorings_cli.engine import Engine, failure_of
 
 def live_outputs(engine: Engine, urns: Sequence[str]) -> dict[str, Any]:
     """None for one that is gone. Nothing is stored."""
+    if not urns:
+        return {}
     result, events = engine.events("refresh", "--preview-only", *(f"--target={u}" for u in urns))
     if result.returncode:
         raise failure_of(result)

@@ -1,6 +1,6 @@
 """What a look at the cloud yields."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -18,4 +18,4 @@ class Observation:
     """The cloud limits this wait, to a time that the stack declares."""
 
 
-Probe = Callable[[], Iterator[Observation]]
+Probe = Callable[[], Iterable[Observation]]

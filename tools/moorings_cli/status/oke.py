@@ -29,7 +29,7 @@ class OkeProbe:
             for each in self.stored
             if each["type"] in _WATCHED and each.get("parent") in parents
         }
-        for urn, live in live_outputs(self.engine, list(watched)).items() if watched else ():
+        for urn, live in live_outputs(self.engine, list(watched)).items():
             component = parents[watched[urn]["parent"]].get("outputs", {})
             yield from _judge(watched[urn], live, component)
 

@@ -5,7 +5,6 @@ No plan shows these: a group whose rules are separate resources minds only its o
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from ipaddress import ip_network
 from typing import Any, NamedTuple
 
 from moorings.lifecycle.properties import texts_in, value_at
@@ -13,6 +12,7 @@ from moorings_cli.check.plan import Plan, State
 from moorings_cli.check.values import SECRET
 from moorings_cli.engine import Engine, name_of
 from moorings_cli.status.model import Observation
+from moorings_cli.status.traffic import PROTOCOLS, is_inside
 
 _AWS_GROUPS = (
     "aws:ec2/securityGroup:SecurityGroup",
@@ -25,7 +25,6 @@ _AWS_RULES = (
 _OCI_GROUP = "oci:Core/networkSecurityGroup:NetworkSecurityGroup"
 _OCI_RULES = "oci:Core/getNetworkSecurityGroupSecurityRules:getNetworkSecurityGroupSecurityRules"
 _SOURCES = ("cidrBlocks", "ipv6CidrBlocks", "cidrIpv4", "cidrIpv6")
-_PROTOCOLS = {"-1": "all", "1": "icmp", "6": "tcp", "17": "udp", "58": "icmpv6"}
 _PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7")
 
 
@@ -74,7 +73,7 @@ def _judge(name: str, foreign: Sequence[Opening], network: State) -> Iterator[Ob
     ranges = list(texts_in([network.get("cidrBlock"), network.get("cidrBlocks")])) or _PRIVATE
     inside = [*ranges, *own]
     for each in sorted(foreign):
-        if _is_outside(each.source, inside):
+        if is_inside(each.source, inside) is False:
             traffic = f"{each.protocol} {each.ports or 'traffic'}"
             yield Observation(
                 name,
@@ -82,15 +81,6 @@ def _judge(name: str, foreign: Sequence[Opening], network: State) -> Iterator[Ob
                 f"A rule that this stack does not declare admits {traffic} from {each.source}. "
                 "Delete the rule, or declare it.",
             )
-
-
-def _is_outside(source: str, inside: Sequence[str]) -> bool:
-    try:
-        peer = ip_network(source, strict=False)
-    except ValueError:
-        return False  # Another group, or a service of the cloud's.
-    ends = (peer.network_address, peer.broadcast_address)
-    return not any(all(end in ip_network(each) for end in ends) for each in inside)
 
 
 def _aws_openings(rule: Mapping[str, Any]) -> Iterator[Opening]:
@@ -110,7 +100,7 @@ def _oci_opening(rule: Mapping[str, Any]) -> Opening:
 
 
 def _protocol(given: Any) -> str:
-    return _PROTOCOLS.get(str(given), str(given).lower())
+    return PROTOCOLS.get(str(given), str(given).lower())
 
 
 def _ports(protocol: str, first: Any, last: Any) -> str:

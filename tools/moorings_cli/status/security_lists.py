@@ -1,12 +1,11 @@
 """What the cloud controller has opened. Ignoring a list's rules must not mean not looking."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from ipaddress import ip_network
 from typing import Any
 
 from moorings_cli.status.model import Observation
+from moorings_cli.status.traffic import PROTOCOLS, is_inside
 
-_PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "58": "icmp", "all": "all"}
 _EVERY_PORT = range(1, 65536)
 
 
@@ -21,7 +20,7 @@ def judge(
         yield Observation(name, "ok", "The security list is empty.")
     for rule in ingress:
         words = f"{_traffic(rule)} from {rule['source']}"
-        if _is_inside(rule["source"], vcn_cidr) or all(
+        if is_inside(rule["source"], filter(None, [vcn_cidr])) or all(
             port in public_ports for port in _ports(rule)
         ):
             yield Observation(name, "note", f"Admits {words}.")
@@ -35,8 +34,8 @@ def judge(
 
 
 def _ports(rule: Mapping[str, Any]) -> range:
-    protocol = _PROTOCOLS.get(rule["protocol"])
-    if protocol == "icmp":
+    protocol = PROTOCOLS.get(rule["protocol"])
+    if protocol in ("icmp", "icmpv6"):
         return range(0)
     options = rule.get(f"{protocol}Options") or {}
     return (
@@ -45,17 +44,9 @@ def _ports(rule: Mapping[str, Any]) -> range:
 
 
 def _traffic(rule: Mapping[str, Any]) -> str:
-    protocol, ports = _PROTOCOLS.get(rule["protocol"], f"protocol {rule['protocol']}"), _ports(rule)
+    protocol, ports = PROTOCOLS.get(rule["protocol"], f"protocol {rule['protocol']}"), _ports(rule)
     if not ports:
         return protocol
     if ports == _EVERY_PORT:
         return f"{protocol} traffic on every port"
     return f"{protocol} {ports[0]}" + (f"-{ports[-1]}" if len(ports) > 1 else "")
-
-
-def _is_inside(source: str, vcn_cidr: str | None) -> bool:
-    try:
-        peer, vcn = ip_network(source, strict=False), ip_network(vcn_cidr or "")
-    except ValueError:
-        return False  # Such as the label of Oracle's services network.
-    return peer.network_address in vcn and peer.broadcast_address in vcn

@@ -1,15 +1,17 @@
 """The order of a teardown. The state is emptied last, so one that was cut short can run again."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from moorings.component.stored import StoredResource
 from moorings_cli.asking import YesOption, confirm
 from moorings_cli.engine import CwdOption, Engine, StackOption, name_of, stack_of
-from moorings_cli.exits import CouldNotRun
-from moorings_cli.stored_gitlab import Resource
+from moorings_cli.exits import CouldNotRun, asking_aws
+from moorings_cli.teardown.load_balancers import require_no_load_balancers
 
 if TYPE_CHECKING:
     from moorings_cli.teardown.leftovers import Leftover
@@ -24,7 +26,6 @@ def teardown(
     yes: YesOption = False,
 ) -> None:
     """Delete a stack's resources and all their data: volumes, snapshots, buckets and backups."""
-    from moorings_cli.status.aws_clients import asking_aws
     from moorings_cli.teardown.leftovers import Leftovers
 
     if yes and not stack:
@@ -35,10 +36,12 @@ def teardown(
         print("This stack has nothing deployed.")
         return
     name = stack_of(stored[0]["urn"]).partition("/")[2]
-    with asking_aws():
+    with asking_aws(), ThreadPoolExecutor() as pool:
+        checked = pool.submit(require_no_load_balancers, engine, stored)
         leftovers = Leftovers(stored)
         marks = list(leftovers.marks())
         print(_description(name, stored, [*leftovers.data(), *marks]), flush=True)
+        checked.result()
         if dry_run:
             return
         if not yes:
@@ -55,12 +58,14 @@ def teardown(
     print(f"The stack {name} is empty. `pulumi up` deploys it afresh.")
 
 
-def _description(name: str, stored: Sequence[Resource], leftovers: Sequence["Leftover"]) -> str:
+def _description(
+    name: str, stored: Sequence[StoredResource], leftovers: Sequence["Leftover"]
+) -> str:
     real = [each for each in stored if each.get("custom") and "providers:" not in each["type"]]
     listed = {each.id for each in leftovers}
     others = [each for each in real if each.get("id") not in listed]
 
-    def label(resource: Resource) -> str:
+    def label(resource: StoredResource) -> str:
         return f"  {resource['type'].rpartition(':')[2]} {name_of(resource['urn'])}"
 
     protected = (each for each in others if each.get("protect") and not each.get("retainOnDelete"))

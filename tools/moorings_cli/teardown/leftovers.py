@@ -11,12 +11,12 @@ from botocore.exceptions import ClientError
 
 from moorings.aws.gitlab import children
 from moorings.aws.gitlab.records import SOURCE_TAG
-from moorings.component.state import OWNER_TAG
+from moorings.component.stored import OWNER_TAG, StoredResource
 from moorings_cli.engine import stack_of
 from moorings_cli.exits import CouldNotRun
 from moorings_cli.snapshots.catalogue import snapshots_in
 from moorings_cli.status.aws_clients import AwsClients, listed, tags_of
-from moorings_cli.stored_gitlab import Resource, gitlab_servers
+from moorings_cli.stored_gitlab import gitlab_servers
 
 _LEAST_KEY_WAIT_DAYS = 7
 _VAULT_PATIENCE = 900
@@ -30,7 +30,7 @@ class Leftover:
 
 
 class Leftovers:
-    def __init__(self, stored: Sequence[Resource]) -> None:
+    def __init__(self, stored: Sequence[StoredResource]) -> None:
         self._stored, self._clients = stored, AwsClients(stored)
         self._clients.require_account_of(stored)
         servers = gitlab_servers(stored)
@@ -74,7 +74,7 @@ class Leftovers:
             if name.partition(".")[2] not in needed:
                 yield from _record(route53, zone, name)
 
-    def _of_type(self, kind: str) -> list[Resource]:
+    def _of_type(self, kind: str) -> list[StoredResource]:
         return [each for each in self._children if each["type"] == kind]
 
     def _disks(self, ec2: Any) -> Iterator[Leftover]:
@@ -99,7 +99,7 @@ class Leftovers:
             delete = partial(ec2.delete_volume, VolumeId=volume)
             yield Leftover(volume, f"the volume {volume}", delete)
 
-    def _is_ours(self, volume: Resource) -> bool:
+    def _is_ours(self, volume: StoredResource) -> bool:
         """Not if it was lent to this stack, or has been handed on to another's host."""
         known = {each.get("id") for each in self._children}
         is_lent = volume["VolumeId"] in (each["inputs"]["resourceId"] for each in self._loans)
@@ -107,7 +107,7 @@ class Leftovers:
         was_made = volume["VolumeId"] in known or SOURCE_TAG in tags_of(volume)
         return was_made and not (is_lent or is_handed_on)
 
-    def _domains_of_other_certificates(self, ours: Sequence[Resource]) -> set[str]:
+    def _domains_of_other_certificates(self, ours: Sequence[StoredResource]) -> set[str]:
         regions = self._clients.of(ours[0], "ec2").describe_regions()["Regions"]
         clients = [self._clients.of(ours[0], "acm", each["RegionName"]) for each in regions]
         with ThreadPoolExecutor() as pool:

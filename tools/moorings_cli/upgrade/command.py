@@ -7,7 +7,7 @@ import typer
 
 from moorings_cli.asking import YesOption, confirm
 from moorings_cli.engine import CwdOption, Engine, StackOption
-from moorings_cli.exits import FINDINGS
+from moorings_cli.exits import FINDINGS, asking_aws
 
 
 def upgrade(
@@ -30,7 +30,6 @@ def upgrade(
 ) -> None:
     """Take GitLab to the version in the stack's settings, through every required stop."""
     from moorings.errors import Refusal
-    from moorings_cli.status.aws_clients import asking_aws
     from moorings_cli.upgrade.steps import Upgrade
 
     try:

@@ -35,7 +35,7 @@ def at_stop(engine: Engine, project: str, stack: str, release: Release, folder: 
     """An engine that reads a copy in `folder`. Every other value keeps its spelling there."""
     yaml = YAML()
     yaml.preserve_quotes = True
-    file = engine.settings_folder() / f"Pulumi.{stack}.yaml"
+    file = engine.project().stack_file(stack)
     try:
         document = yaml.load(file) or {}
     except (OSError, YAMLError) as error:
@@ -45,7 +45,7 @@ def at_stop(engine: Engine, project: str, stack: str, release: Release, folder: 
     config = document["config"] = document.get("config") or {}
     gitlab = config.setdefault("gitlab" if "gitlab" in config else f"{project}:gitlab", {})
     gitlab.update(version=str(release.version), edition=release.edition)
-    copy = folder / file.name
+    copy = folder / f"{file.stem}.yaml"
     with copy.open("wb") as stream:
         yaml.dump(document, stream)
     return replace(engine, config_file=copy)

@@ -1,8 +1,7 @@
 """For each release on the path: check, update, and wait until GitLab is ready."""
 
 import tempfile
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,14 +13,14 @@ from moorings_cli.check.pack_config import PackConfig
 from moorings_cli.check.preview import run_preview
 from moorings_cli.check.source import Source
 from moorings_cli.check.verdict import judge
-from moorings_cli.engine import Engine, stack_of
+from moorings_cli.engine import Engine
 from moorings_cli.exits import COULD_NOT_RUN, FINE, CouldNotRun
-from moorings_cli.status.model import Observation
+from moorings_cli.status.model import Probe
+from moorings_cli.status.watching import Watch
 from moorings_cli.upgrade.position import Position
 from moorings_cli.upgrade.settings import at_stop, declared_release
 
 _RESUME = "Run `moorings upgrade` again to resume."
-_LONGEST_PAUSE = 30.0
 
 
 class Upgrade:
@@ -31,7 +30,7 @@ class Upgrade:
         self._engine, self._timeout = engine, timeout
         self._config = PackConfig.read(pack_config) if pack_config else PackConfig()
         self._start = start = Position(engine)
-        self._project, _, self._stack = stack_of(start.server.component["urn"]).partition("/")
+        self._project, _, self._stack = start.server.stack.partition("/")
         patches = [Version.parse(each) for each in via]
         self._current = start.release()
         self._target = declared_release(engine, self._project, patches)
@@ -99,7 +98,7 @@ class Upgrade:
             print(reports.FORMATS["text"](verdict), flush=True)
             if verdict.exit_code != FINE:
                 trouble = CouldNotRun if verdict.exit_code == COULD_NOT_RUN else Refusal
-                raise trouble(f"the check of {release} did not pass. Mend that. {_RESUME}")
+                raise trouble(f"the check of {release} did not pass. Fix that. {_RESUME}")
             yield engine, plan
 
     def _update(self, engine: Engine, plan: Path) -> None:
@@ -113,18 +112,11 @@ class Upgrade:
         except CouldNotRun as failure:
             raise CouldNotRun(f"{failure}\n{_RESUME}") from failure
 
-    def _wait(self, look: Callable[[], Iterable[Observation]]) -> None:
-        started, pause, shown = time.monotonic(), 0.5, list[Observation]()
-        while True:
-            seen, elapsed = list(look()), time.monotonic() - started
-            for each in seen:
-                if each not in shown:
-                    print(f"{elapsed:5.0f} s  {each.message}", flush=True)
-            if failed := [each.message for each in seen if each.state == "failed"]:
-                raise Refusal(" ".join([*failed, _RESUME]))
-            if all(each.state != "waiting" for each in seen):
-                return
-            if elapsed >= self._timeout:
-                raise Refusal(f"GitLab is not ready after {self._timeout} s. {_RESUME}")
-            time.sleep(min(pause, self._timeout - elapsed))
-            shown, pause = seen, min(pause * 1.3, _LONGEST_PAUSE)
+    def _wait(self, probe: Probe) -> None:
+        watch = Watch([probe], self._timeout)
+        for each in watch:
+            print(f"{watch.elapsed:5.0f} s  {each.message}", flush=True)
+        if failed := [each.message for each in watch.seen if each.state == "failed"]:
+            raise Refusal(" ".join([*failed, _RESUME]))
+        if watch.timed_out:
+            raise Refusal(f"GitLab is not ready after {self._timeout} s. {_RESUME}")

@@ -18,7 +18,7 @@ from moorings.aws.gitlab.evidence import (
 from moorings.aws.gitlab.facts import Facts, Snapshot, Volume
 from moorings.aws.gitlab.records import DEPLOYED_TAG
 from moorings.aws.gitlab.versions import Release, is_stop, upgrade_problem
-from moorings.component.state import OWNER_TAG
+from moorings.component.stored import OWNER_TAG
 from moorings.lifecycle.properties import is_unknown
 
 SOURCE_OUTPUT = "volumeSource"

@@ -18,7 +18,7 @@ from moorings.aws.gitlab.records import BUCKETS_TAG, ISOLATED_TAG, Deployment
 from moorings.aws.launching import user_data_problems
 from moorings.boot.keeping import BootData
 from moorings.component.changes import changes, own_child_problems, refusals, takes_new_hosts
-from moorings.component.state import stored_value
+from moorings.component.stored import stored_value
 from moorings.errors import refuse_any
 
 _SHORTEN = "Move long gitlab.rb values to SSM parameters, and name those among its secrets."

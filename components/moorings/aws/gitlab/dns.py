@@ -11,7 +11,7 @@ from moorings.aws.gitlab import children
 from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.gitlab.facts import Dns, Facts, Zone
 from moorings.component.lookups import look_up, nothing
-from moorings.component.state import Deployed, stored_value
+from moorings.component.stored import Deployed, stored_value
 
 _LONGEST_COMMON_NAME = 64
 

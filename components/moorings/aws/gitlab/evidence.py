@@ -8,7 +8,7 @@ from moorings.aws.gitlab.facts import Facts, Volume
 from moorings.aws.gitlab.records import SOURCE_TAG, Deployment
 from moorings.aws.gitlab.versions import Release
 from moorings.boot.keeping import is_stamped
-from moorings.component.state import stored_value
+from moorings.component.stored import stored_value
 from moorings.lifecycle import REPORT_TAG
 
 

@@ -7,7 +7,7 @@ from moorings.aws.account import Account
 from moorings.aws.gitlab.records import DEPLOYED_TAG, Deployment
 from moorings.aws.launching import Machines
 from moorings.component.selection import Selection
-from moorings.component.state import Deployed
+from moorings.component.stored import Deployed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +26,8 @@ class Disk:
 @dataclass(frozen=True, kw_only=True)
 class Volume(Disk):
     zone: str
+    snapshot_id: str | None = None
+    """The one that it was made from."""
     kms_key_arn: str | None = None
     kind: str = "gp3"
     iops: int | None = None
@@ -76,6 +78,8 @@ class Facts:
     named_volume: Volume | None = None
     """The one that `volume_id` names, if it exists."""
     named_snapshot: Snapshot | None = None
+    origin: Snapshot | None = None
+    """The one that the named volume was made from, if it still exists."""
     hosts: Collection[str] = ()
     """The instances that hold the server's network interface."""
     machines: Machines

@@ -19,14 +19,8 @@ from moorings.aws.launching import machines
 from moorings.component.lookups import Answer, LookupFailed, filters, find, look_up
 from moorings.component.running_cli import running_cli
 from moorings.component.selection import selection
-from moorings.component.state import (
-    OWNER_TAG,
-    Deployed,
-    deployed,
-    owner_of,
-    qualified_stack,
-    stored_value,
-)
+from moorings.component.state import deployed, owner_of, qualified_stack
+from moorings.component.stored import OWNER_TAG, Deployed, stored_value
 from moorings.lifecycle.properties import is_unknown
 
 RETRIES_SAFELY_SINCE = (3, 131)
@@ -49,6 +43,7 @@ async def gather_facts(
         "volumes": cloud.own_volumes([name, *formerly]),
         "named_volume": cloud.volume(_given(settings.volume_id)),
         "named_snapshot": cloud.snapshot(_given(settings.snapshot_id)),
+        "origin": cloud.origin(_given(settings.volume_id)),
         "last_snapshot": cloud.last_snapshot(),
         "hosts": cloud.hosts(),
         "machines": machines(settings.ami, types, opts),
@@ -108,6 +103,7 @@ class _Cloud:
         return Volume(
             **vars(disk),
             zone=found["availabilityZone"],
+            snapshot_id=found.get("snapshotId") or None,
             kms_key_arn=found.get("kmsKeyId") or None,
             kind=found.get("volumeType") or "gp3",
             iops=int(found.get("iops") or 0) or None,
@@ -123,6 +119,10 @@ class _Cloud:
             "aws:ebs/getSnapshot", self._opts, snapshotIds=[snapshot_id]
         )
         return _snapshot(str(snapshot_id), found) if found else None
+
+    async def origin(self, volume_id: str | None) -> Snapshot | None:
+        volume = await self.volume(volume_id)
+        return await self.snapshot(volume.snapshot_id) if volume else None
 
     async def last_snapshot(self) -> str | None:
         volume_id = self._state.outputs.get("volumeId")

@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from itertools import pairwise
 
+from moorings.arguments.nearest import nearest
 from moorings.errors import Refusal
 
 KeyPath = tuple[str, ...]
@@ -106,8 +106,8 @@ def _check_key(path: KeyPath) -> None:
         if len(path) > 1:
             raise Refusal(f"gitlab.rb has no {key!r}: give {head} a value of its own.")
     elif head not in SECTIONS:
-        nearest = get_close_matches(head, sorted(SECTIONS | CALLS), n=1)
-        fix = f"Did you mean {nearest[0]}?" if nearest else "Keys look like gitlab_rails.time_zone."
+        meant = nearest(head, sorted(SECTIONS | CALLS))
+        fix = f"Did you mean {meant}?" if meant else "Keys look like gitlab_rails.time_zone."
         raise Refusal(f"gitlab.rb has no section {head!r} that Moorings knows. {fix}")
     elif len(path) == 1 or not all(path) or not re.fullmatch(r"[A-Za-z0-9_-]+", path[1]):
         raise Refusal(f"{key!r} names no gitlab.rb setting. Write it as {head}.some_setting.")

@@ -8,14 +8,17 @@ from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.gitlab.data import Data
 from moorings.aws.gitlab.evidence import running_boot_data
 from moorings.aws.gitlab.facts import Facts, Snapshot, Volume
-from moorings.aws.gitlab.records import ISOLATED_TAG
-from moorings.component.state import OWNER_TAG, stored_value
+from moorings.aws.gitlab.records import ISOLATED_TAG, SOURCE_TAG
+from moorings.component.stored import OWNER_TAG, stored_value
 
 
 def foreign_snapshot(data: Data, facts: Facts) -> str | None:
     """The snapshot that the data came from, if it is another server's and was never promoted."""
-    if data.volume:
-        return isolated_from(data.volume, facts)
+    if volume := data.volume:
+        is_given = data.source is None
+        return isolated_from(volume, facts) or (
+            _foreign_origin(volume, facts) if is_given else None
+        )
     snapshot = facts.named_snapshot
     return snapshot.id if snapshot and _is_foreign(snapshot, facts) else None
 
@@ -37,6 +40,17 @@ def promotion_problems(settings: GitLabSettings, foreign: str | None) -> Iterato
             f"promote names {settings.promote}, and this data came from {foreign}. Remove promote "
             f"to keep the server isolated, or set it to {foreign} to end that."
         )
+
+
+def _foreign_origin(volume: Volume, facts: Facts) -> str | None:
+    """A volume that was restored by hand has no tag to say whose data it holds."""
+    restored, _ = children.restore_of(volume.tags.get(SOURCE_TAG))
+    if volume.snapshot_id in (None, restored) or volume.on_our_host:
+        return None
+    outputs = facts.deployed.outputs
+    if outputs.get("volumeId") == volume.id:
+        return volume.snapshot_id if outputs.get(children.ISOLATED_OUTPUT) else None
+    return None if facts.origin and not _is_foreign(facts.origin, facts) else volume.snapshot_id
 
 
 def _is_foreign(snapshot: Snapshot, facts: Facts) -> bool:

@@ -8,7 +8,7 @@ from moorings.aws.gitlab import children, configuration
 from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.gitlab.facts import Facts
 from moorings.aws.gitlab.records import Deployment
-from moorings.component.state import stored_value
+from moorings.component.stored import stored_value
 
 _FIRST_ON_ARM = (18, 1)
 _LEAST_MEMORY_MIB = 2048

@@ -13,7 +13,8 @@ from moorings.aws.gitlab import children
 from moorings.aws.gitlab.boot import Extras
 from moorings.aws.roles import Statement, allow
 from moorings.component.scope import Scope
-from moorings.component.state import OWNER_TAG, owner_of
+from moorings.component.state import owner_of
+from moorings.component.stored import OWNER_TAG
 
 _TO_READ = ("s3:GetBucketLocation", "s3:ListBucket", "s3:GetObject")
 _TO_WRITE = (

@@ -7,7 +7,7 @@ from moorings.aws.gitlab import children
 from moorings.aws.gitlab.args import GitLabSettings
 from moorings.aws.gitlab.data import Data
 from moorings.aws.gitlab.facts import Facts
-from moorings.component.state import stored_value
+from moorings.component.stored import stored_value
 
 # A vault's name takes 50 characters, which also hold a region and Pulumi's suffix.
 _FITS_A_VAULT = re.compile(r"[A-Za-z0-9_-]{1,24}")

@@ -22,7 +22,8 @@ from moorings.aws.roles import HostRole
 from moorings.component.adoption import what_stops_running
 from moorings.component.pins import pinning
 from moorings.component.scope import Scope
-from moorings.component.state import OWNER_TAG, former_names, owner_of
+from moorings.component.state import former_names, owner_of
+from moorings.component.stored import OWNER_TAG
 from moorings.lifecycle import BEHIND, UNVERIFIED, payloads
 
 _ISOLATED = (

@@ -13,7 +13,8 @@ from moorings.aws.gitlab.decision import Decision
 from moorings.aws.gitlab.keys import data_key
 from moorings.aws.roles import Role
 from moorings.component.scope import Scope
-from moorings.component.state import OWNER_TAG, owner_of
+from moorings.component.state import owner_of
+from moorings.component.stored import OWNER_TAG
 from moorings.errors import Refusal
 from moorings.lifecycle import REPORT_TAG
 from moorings.lifecycle.children import Child

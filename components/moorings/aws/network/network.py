@@ -12,7 +12,8 @@ from moorings.aws.network import guards
 from moorings.aws.network.args import LAYOUT_TAG, MOST_ZONES, NetworkArgs
 from moorings.aws.network.children import COMPONENT, VPC
 from moorings.component.scope import Scope
-from moorings.component.state import OWNER_TAG, former_names, owner_of
+from moorings.component.state import former_names, owner_of
+from moorings.component.stored import OWNER_TAG
 
 _ANYWHERE = "0.0.0.0/0"
 

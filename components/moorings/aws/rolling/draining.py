@@ -6,7 +6,7 @@ import pulumi
 
 from moorings.aws.rolling.children import DRAIN_HOOK
 from moorings.component.lookups import filters, find, look_up
-from moorings.component.state import StoredResource
+from moorings.component.stored import StoredResource
 
 
 async def is_draining(group: StoredResource, opts: pulumi.InvokeOptions | None) -> bool:

@@ -19,7 +19,8 @@ from moorings.aws.rolling.args import RollingGroupArgs
 from moorings.aws.rolling.children import DRAIN_HOOK, READY_HOOK
 from moorings.aws.rolling.rollout import AutomaticRollout, StagedRollout
 from moorings.component.scope import Scope
-from moorings.component.state import Deployed, former_names, stored_value
+from moorings.component.state import former_names
+from moorings.component.stored import Deployed, stored_value
 
 _AT_CREATION = ("initialLifecycleHooks", "waitForCapacityTimeout", "ignoreFailedScalingActivities")
 

@@ -10,7 +10,8 @@ from moorings.aws.rolling import children
 from moorings.aws.rolling.args import RollingGroupArgs
 from moorings.aws.rolling.draining import drain_problem, is_draining
 from moorings.component.changes import changes, takes_new_hosts
-from moorings.component.state import Deployed, deployed
+from moorings.component.state import deployed
+from moorings.component.stored import Deployed
 from moorings.errors import refuse_any
 
 

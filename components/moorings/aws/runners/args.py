@@ -24,7 +24,7 @@ from moorings.lifecycle.properties import is_unknown
 Url = Annotated[
     str,
     matching(
-        "a plain URL, such as https://gitlab.example.com",
+        "a plain URL, such as https://host.example.com",
         r"https?://[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]{1,5})?(/[A-Za-z0-9._~%/-]*)?",
     ),
 ]

@@ -16,7 +16,8 @@ from moorings.aws.runners import boot, children
 from moorings.aws.runners.args import RunnerSettings
 from moorings.component.changes import changes, own_child_problems, takes_new_hosts
 from moorings.component.lookups import LookupFailed, find, look_up
-from moorings.component.state import Deployed, deployed, stored_value
+from moorings.component.state import deployed
+from moorings.component.stored import Deployed, stored_value
 from moorings.errors import Refusal, refuse_any
 from moorings.lifecycle import UNVERIFIED, payloads
 from moorings.lifecycle.children import Child

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from moorings.arguments.nearest import nearest
-from moorings.component.state import StoredResource, stored_value
+from moorings.component.stored import StoredResource, stored_value
 from moorings.oci.cluster.addon_args import Addon
 from moorings.oci.cluster.args import OkeClusterSettings
 from moorings.oci.cluster.children import ADDON, AUTOSCALER, CHOSEN_FOR_OUTPUT

@@ -211,15 +211,24 @@ class OkeClusterSettings(InCompartment):
         for name in self.addons:
             if name in self.removed_addons:
                 yield f"the add-on {name} is in both addons and removedAddons. Take it out of one."
-        if autoscaler := self.addons.get(AUTOSCALER):
-            own = [key for key in ("nodes", "nodeGroupAutoDiscovery") if key in autoscaler.settings]
-            if own and self.bounded_pools:
-                yield (
-                    f"the pools' minSize and maxSize tell {AUTOSCALER} what to scale, and so does "
-                    f"its setting {own[0]}. Keep one of the two."
-                )
-            if not (own or self.bounded_pools):
-                yield f"{AUTOSCALER} has no pool to scale. Give one minSize and maxSize."
+        if autoscaler := self.all_addons.get(AUTOSCALER):
+            yield from self._autoscaler_problems(autoscaler)
+
+    def _autoscaler_problems(self, autoscaler: Addon) -> Iterator[str]:
+        own = [key for key in ("nodes", "nodeGroupAutoDiscovery") if key in autoscaler.settings]
+        if own and self.bounded_pools:
+            yield (
+                f"the pools' minSize and maxSize tell {AUTOSCALER} what to scale, and so does its "
+                f"setting {own[0]}. Keep one of the two."
+            )
+        if not (own or self.bounded_pools):
+            yield f"{AUTOSCALER} has no pool to scale. Give one minSize and maxSize."
+        has_a_node = any(each.takes_any_pod for each in self.pools.values())
+        if self.bounded_pools and not (has_a_node or "tolerations" in autoscaler.settings):
+            yield (
+                f"{AUTOSCALER} would have no node to run on, since every pool is empty, tainted or "
+                "preemptible. Add a pool that is none of these, or give the add-on tolerations."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

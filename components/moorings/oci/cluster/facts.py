@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pulumi
 
 from moorings.component.lookups import Answer, find, look_up, nothing
-from moorings.component.state import Deployed, stored_value
+from moorings.component.stored import Deployed, stored_value
 from moorings.lifecycle import UNVERIFIED
 from moorings.lifecycle.properties import is_unknown
 from moorings.oci.cluster import children

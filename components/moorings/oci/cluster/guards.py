@@ -7,7 +7,7 @@ import pulumi
 
 from moorings.component.adoption import needs_cutover
 from moorings.component.changes import changes, refusals
-from moorings.component.state import stored_value
+from moorings.component.stored import stored_value
 from moorings.errors import refuse_any
 from moorings.oci.cluster import children, versions
 from moorings.oci.cluster.addons import addon_problems

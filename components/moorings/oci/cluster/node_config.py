@@ -5,7 +5,8 @@ from typing import Any
 
 from moorings.arguments.base import plain
 from moorings.boot.keeping import digest
-from moorings.component.state import OWNER_TAG, owner_of
+from moorings.component.state import owner_of
+from moorings.component.stored import OWNER_TAG
 from moorings.lifecycle.properties import camel_case
 from moorings.oci.cluster.args import OkeClusterSettings
 from moorings.oci.cluster.children import CNI_TYPES

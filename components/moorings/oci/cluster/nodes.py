@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from moorings.boot import keeping
 from moorings.component.changes import Change, changes, takes_new_hosts
 from moorings.component.pins import pinned, pinning
-from moorings.component.state import stored_value
+from moorings.component.stored import stored_value
 from moorings.lifecycle import payloads
 from moorings.oci.cluster import boot, children
 from moorings.oci.cluster.args import OkeClusterSettings

@@ -198,6 +198,12 @@ class NodePool(Arguments):
         least, most = self.bounds or (self.size, self.size)
         return min(max(self.size, least), most)
 
+    @property
+    def takes_any_pod(self) -> bool:
+        """It has a node that needs no toleration. OKE itself taints a preemptible one."""
+        is_open = all(each.effect == "PreferNoSchedule" for each in self.taints)
+        return is_open and not self.preemptible and self.initial_size > 0
+
     def problems(self) -> Iterator[str]:
         """Each follows the words "the pool NAME"."""
         if not f"{self.max_surge}{self.max_unavailable}".strip("0%"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from moorings.component.state import Deployed
+from moorings.component.stored import Deployed
 from moorings.oci.cluster.args import OkeClusterSettings
 from moorings.oci.cluster.children import AUTOSCALER, CLUSTER, KEY_POLICY
 

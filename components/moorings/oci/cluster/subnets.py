@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from moorings.component.state import Deployed, stored_value
+from moorings.component.stored import Deployed, stored_value
 from moorings.lifecycle.properties import is_unknown
 from moorings.oci.cluster.args import OkeClusterSettings
 from moorings.oci.cluster.children import CLUSTER

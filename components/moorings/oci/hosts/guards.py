@@ -9,7 +9,7 @@ import pulumi
 from moorings.arguments.outputs import existing
 from moorings.component.changes import changes, refusals, takes_new_hosts
 from moorings.component.lookups import find, look_up, nothing
-from moorings.component.state import Deployed, stored_value
+from moorings.component.stored import Deployed, stored_value
 from moorings.errors import Refusal, refuse_any
 from moorings.lifecycle import payloads
 from moorings.oci.hosts import boot, children

@@ -1,6 +1,7 @@
 """The children of an OKE network, and the roles that they serve."""
 
-from typing import Literal, get_args
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
 
 from moorings import lifecycle
 from moorings.lifecycle.children import Child
@@ -31,11 +32,20 @@ PATH_MTU_DISCOVERY = {"type": 3, "code": 4}
 NODE_PORTS = "30000-32767"
 SERVICES = "services"
 """As a rule's peer: Oracle's services network."""
+LOAD_BALANCERS_LEFT = (
+    "the security lists of {} hold rules, so the cluster probably still has load balancers, which "
+    "would outlive it. First delete its LoadBalancer services, and any rule that is left."
+)
 
 
 def rule_key(role: str, direction: str, protocol: str, peer: str, ports: str | None = None) -> str:
     """The whole content, so adding a rule moves no other."""
     return "-".join(filter(None, (role, direction, protocol, ports, peer))).replace("/", "_")
+
+
+def holds_rules(security_list: Mapping[str, Any]) -> bool:
+    """OKE's controller adds them for a load balancer, and takes them out when it deletes that."""
+    return any(security_list.get(f"{way}SecurityRules") for way in ("ingress", "egress"))
 
 
 def routes_of(role: str, public_endpoint: bool) -> Child:

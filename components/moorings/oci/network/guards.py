@@ -8,7 +8,7 @@ import pulumi
 
 from moorings.component.changes import changes, own_child_problems, refusals
 from moorings.component.lookups import Answer, look_up
-from moorings.component.state import Deployed, StoredResource, stored_value
+from moorings.component.stored import Deployed, StoredResource, stored_value
 from moorings.errors import refuse_any
 from moorings.oci.network import children
 from moorings.oci.network.args import OkeNetworkArgs
@@ -56,11 +56,7 @@ async def roles_with_rules(
     """Of these security lists, by role, the ones that are not empty now."""
     live = await _live("getSecurityLists", "securityLists", list(lists.values()), opts)
     return sorted(
-        role
-        for role, stored in lists.items()
-        if any(
-            live.get(stored["id"], {}).get(f"{way}SecurityRules") for way in ("ingress", "egress")
-        )
+        role for role, stored in lists.items() if children.holds_rules(live.get(stored["id"], {}))
     )
 
 
