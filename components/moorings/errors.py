@@ -10,7 +10,7 @@ class Refusal(pulumi.RunError):
 
 
 def refuse_any(subject: str, problems: Iterable[str]) -> None:
-    """Raise one refusal that lists every problem, so that users mend them in one go."""
+    """Raise one refusal that lists every problem, so that users fix them in one go."""
     found = list(problems)
     if len(found) == 1:
         raise Refusal(f"{subject}: {found[0]}")

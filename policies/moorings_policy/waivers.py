@@ -121,4 +121,4 @@ def _date(where: str, text: Any) -> date | None:
             return date.fromisoformat(text.strip())
     except ValueError:
         pass
-    raise BadConfig(f'{where} has an "until" that is no date. Write it as YYYY-MM-DD.')
+    raise BadConfig(f'{where} has an "until" that is not a date. Write it as YYYY-MM-DD.')

@@ -2,7 +2,6 @@
 region, or a teardown. Each follows the manual."""
 
 import json
-import shlex
 
 import pytest
 import yaml
@@ -48,14 +47,6 @@ def prepared(shared_copy_of):
 @pytest.fixture
 def original(prepared, tmp_path, cleanup):
     return cleanup(prepared[0].copy_to(tmp_path / "project"))
-
-
-def follow(project, block, snapshot=SHOWN_SNAPSHOT):
-    """Gives what the last command printed. `--yes` stands for the reader's answer."""
-    for words in map(shlex.split, block.replace(SHOWN_SNAPSHOT, snapshot).splitlines()):
-        confirmed = ["--yes", "--skip-preview"] if words[1] == "up" else []
-        said = project.run(*words, *confirmed).stdout
-    return said
 
 
 def new_stack(original, snapshot, region):
@@ -173,19 +164,19 @@ def lose_the_first_region(project):
 def test_with_the_first_region_gone_a_second_stack_restores_the_copy(original):
     lose_the_first_region(original)
     choose, deploy = docs.under("docs/recovery.md", "Restoring into a new stack", "sh")
-    _, row = follow(original, choose).splitlines()
+    _, row = docs.follow(original, choose).stdout.splitlines()
     snapshot, _, _, release, *_ = row.split()
     assert release == "18.11.7-ce"
 
     drill = new_stack(original, snapshot, "us-west-2")
     first, *rest = deploy.strip().splitlines()
-    follow(drill, first)
+    docs.follow(drill, first)
     with drill.edited({"gitlab.version": "18.11.11", "gitlab.objectStorage": None}):
         said = drill.refusal()
     assert "Restore it with the version 18.11.7" in said
     assert "Set objectStorage.enabled" in said
 
-    assert "isolated until it is promoted" in follow(drill, "\n".join(rest))
+    assert "isolated until it is promoted" in docs.follow(drill, "\n".join(rest)).stdout
     restored, west = drill.outputs()["gitlab"], drill.aws("ec2", "us-west-2")
     [volume] = west.describe_volumes(VolumeIds=[restored["volumeId"]])["Volumes"]
     assert volume["SnapshotId"] == snapshot
@@ -193,7 +184,7 @@ def test_with_the_first_region_gone_a_second_stack_restores_the_copy(original):
     assert volume["KmsKeyId"] in (each["outputs"].get("arn") for each in drill.stored())
 
     [promote] = docs.under("docs/recovery.md", "Promoting", "sh")
-    follow(drill, promote, snapshot)
+    docs.follow(drill, promote.replace(SHOWN_SNAPSHOT, snapshot))
     promoted = drill.outputs()["gitlab"]
     assert (promoted["isolated"], promoted["volumeId"]) == (False, restored["volumeId"])
     assert "isolate" not in ec2.user_data(drill, promoted["instanceId"], "us-west-2")
@@ -206,7 +197,10 @@ def test_with_the_first_region_gone_a_second_stack_restores_the_copy(original):
 def test_a_teardown_leaves_nothing_and_the_stack_can_be_deployed_again(original, tmp_path, cleanup):
     untouched = inventory(cleanup(Project(tmp_path / "new account")))
     before = original.outputs()["gitlab"]
+    [(_, block)] = docs.blocks("docs/teardown.md", "sh")
+    dry_run, for_real = block.replace("--stack dev", "--stack sandbox").splitlines()
     with original.mutations() as calls:
+        assert "and this data for good" in docs.follow(original, dry_run).stdout
         declined = original.moorings("teardown", input="yes\n", check=False)
     assert (declined.returncode, calls) == (1, [])
     assert f"the bucket {before['buckets']['lfs']}" in declined.stdout
@@ -214,7 +208,7 @@ def test_a_teardown_leaves_nothing_and_the_stack_can_be_deployed_again(original,
     original.moorings("sandbox", "fail", "DeleteBucket")
     assert "SandboxFault" in original.moorings("teardown", input="sandbox\n", check=False).stderr
     with original.mutations() as teardown:
-        original.moorings("teardown", input="sandbox\n")
+        docs.follow(original, for_real, input="sandbox\n")
 
     # Each new sandbox gives its default networks other ids.
     left = inventory(original)

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support import ec2
+from support import docs, ec2
 from support.project import ROOT, SANDBOX_SETTINGS
 
 pytestmark = [pytest.mark.engine, pytest.mark.both_clis]
@@ -56,7 +56,8 @@ def test_one_command_takes_every_stop_and_resumes(gitlab):
     with ec2.hosts_reporting(gitlab, volume) as seen:
         gitlab.kill_at("RunInstances", "moorings", "upgrade", "--yes", after="AttachVolume")
         assert git(gitlab, "status", "--short") == ""
-        said = gitlab.moorings("upgrade", "--yes").stdout
+        [shown] = docs.under("docs/upgrading.md", "Catching up several versions", "sh")
+        said = docs.follow(gitlab, shown, input="y\n").stdout
 
     assert "from 18.2.8-ce to 18.11.11-ce" in said
     assert ("gitlab-before-host-5 created" in said, "refreshing" in said) == (True, False)

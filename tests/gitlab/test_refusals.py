@@ -34,7 +34,7 @@ MISTAKES = {
             "gitlab.domain": f"{'a' * 60}.sandbox.test",
         },
         "needs Amazon Linux 2023",
-        "t2.xlarge is no Nitro type",
+        "t2.xlarge is not a Nitro type",
         "needs a root disk of",
         "needs the SSM parameter /missing",
         "pages_nginx.listen_https: false",

@@ -95,7 +95,7 @@ def test_a_path(arguments, steps):
         (["18.11.7-ce", "18.2.8-ce"], "is a downgrade"),
         (["18.2.8-ee", "18.11.7-ce"], "Keep the edition ee"),
         (["18.11.11-ce", "19.9.0-ce"], "add --via 19.5.PATCH --via 19.8.PATCH"),
-        (["18.2.8-ce", "18.11.7-ce", "18.6.1"], "18.6.1 is no required stop"),
+        (["18.2.8-ce", "18.11.7-ce", "18.6.1"], "18.6.1 is not a required stop"),
     ],
 )
 def test_no_path(arguments, message):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 
 import pytest
 import typer
@@ -13,12 +12,6 @@ from support import deployer, docs, ec2
 from support.project import ROOT, SANDBOX_SETTINGS
 
 PAGES = [str(each.relative_to(ROOT)) for each in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))]
-
-
-def commands(text, *programs):
-    lines = (shlex.split(line, comments=True) for line in text.replace("\\\n", "").splitlines())
-    bare = ([words[0].removeprefix(".venv/bin/"), *words[1:]] for words in lines if words)
-    return [words for words in bare if words[0] in programs]
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))
@@ -36,7 +29,7 @@ def test_every_moorings_command_and_option_exists():
         words
         for page in PAGES
         for _, block in docs.blocks(page, "sh")
-        for words in commands(block, "moorings")
+        for words in docs.commands(block, "moorings")
     ]
     assert len(shown) > 10
     for _, name, *rest in shown:
@@ -61,18 +54,13 @@ def test_the_first_day_and_a_restore_with_the_settings_that_the_pages_show(progr
     for name in config["moorings:gitlab"]["gitlabRbSecrets"].values():
         project.aws("ssm").put_parameter(Name=name, Value="hush", Type="SecureString")
 
-    def follow(text):
-        for words in commands(text, "pulumi", "moorings"):
-            if "runners.token" in words:
-                project.set({"runners": {**ours["moorings:runners"], "token": None}})
-            confirmed = ["--yes", "--skip-preview"] if words[1] == "up" else []
-            project.run(*words, *confirmed, input="glrt-0123456789abcdefghij")
-
     _login, _secrets_provider, *steps = (
         block for _, block in docs.blocks("docs/deploying.md", "sh")
     )
     for block in steps:
-        follow(block)
+        if "runners.token" in block:
+            project.set({"runners": {**ours["moorings:runners"], "token": None}})
+        docs.follow(project, block, input="glrt-0123456789abcdefghij")
     assert set(project.outputs()) == {"network", "gitlab", "runners"}
     state = json.dumps(project.stored())
     assert "['client_options']['secret'] = File.read(" in state
@@ -82,7 +70,7 @@ def test_the_first_day_and_a_restore_with_the_settings_that_the_pages_show(progr
     project.up()
     [snapshot] = ec2.snapshots_of(project, project.outputs()["gitlab"]["volumeId"])
     [restore] = docs.under("docs/upgrading.md", "Restoring", "sh")
-    follow(restore.replace("snap-0123456789abcdef0", snapshot["SnapshotId"]))
+    docs.follow(project, restore.replace("snap-0123456789abcdef0", snapshot["SnapshotId"]))
     restored = ec2.volume(project, project.outputs()["gitlab"]["volumeId"])
     assert restored["SnapshotId"] == snapshot["SnapshotId"]
     assert deployer.not_allowed(project, project.sandbox.calls()) == []

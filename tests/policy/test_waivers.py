@@ -77,7 +77,7 @@ def test_a_level_may_be_in_any_letter_case(tmp_path):
     [
         ('{"data-is-protectd": "advisory"}', f'The nearest is "{RULE}"'),
         (f'{{"{RULE}": "off"}}', "is not one of advisory"),
-        (f'{{"{RULE}": {{}}, "{RULE}": {{}}}}', "stands twice"),
+        (f'{{"{RULE}": {{}}, "{RULE}": {{}}}}', "appears twice"),
         ("[]", "not a JSON object"),
         ("", "is not JSON"),
     ],

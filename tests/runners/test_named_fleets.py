@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from support import ec2, scaling
+from support import docs, ec2, scaling
 from support.project import PACK, actions
 from support.runner_host import files_in
 
@@ -34,14 +34,16 @@ def test_three_fleets_join_one_and_each_changes_and_goes_alone(copy_of):
     first = managers(project, {None: unnamed})
 
     project.set({"runners.fleets": FLEETS})
+    [steps] = docs.under("docs/runner-fleets.md", "Adding a fleet", "sh")
+    store_token, deploy, wait = steps.strip().splitlines()
     for name, token in TOKENS.items():
-        project.pulumi("config", "set", "--path", "--secret", f"runners.fleets.{name}.token", token)
+        docs.follow(project, store_token.replace("small", name), input=token)
     plan = project.planned("--refresh=false")
     assert set(plan.values()) == {"create"}
-    said = project.up("--refresh=false", "--policy-pack", PACK).output
+    said = docs.follow(project, f"{deploy} --refresh=false --policy-pack {PACK}").output
     assert "[advisory]" not in said
     fleets = {None: unnamed, **project.outputs()["runners"]["fleets"]}
-    assert scaling.status(project, "--wait")[0] == 0
+    docs.follow(project, wait)
     before = managers(project, fleets)
     assert before[None] == first[None]
 

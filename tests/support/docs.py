@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 
 from support.project import ROOT
@@ -20,6 +21,21 @@ def blocks(page, kind):
 
 def under(page, heading, kind):
     return [text for above, text in blocks(page, kind) if above == heading]
+
+
+def commands(text, *programs):
+    lines = (shlex.split(line, comments=True) for line in text.replace("\\\n", "").splitlines())
+    bare = ([words[0].removeprefix(".venv/bin/"), *words[1:]] for words in lines if words)
+    return [words for words in bare if words[0] in programs]
+
+
+def follow(project, text, check=True, **how):
+    """Run a block's commands, and give the last one's result. `--yes` is the reader's answer."""
+    result = None
+    for words in commands(text, "pulumi", "moorings"):
+        confirmed = ["--yes", "--skip-preview"] if words[1] == "up" else []
+        result = project.run(*words, *confirmed, check=check, **how)
+    return result
 
 
 def typed(commands, folder, check=True):

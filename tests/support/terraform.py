@@ -4,8 +4,8 @@ import json
 import re
 import shutil
 
-from support import scaling
-from support.project import PACK, ROOT, actions
+from support import docs, scaling
+from support.project import PACK, ROOT, STACK, actions
 
 DISTURBING = (
     *("StopInstances", "RebootInstances", "TerminateInstances", "RunInstances", "DetachVolume"),
@@ -33,7 +33,13 @@ class Terraform:
 
     def command(self, answers):
         options = [f"--set={name}={value}" for name, value in answers.items()]
-        return "moorings", "migrate", self.state, "--stack=sandbox", "--json", "--yes", *options
+        return *self.shown("2. Migrate"), "--json", "--yes", *options
+
+    def shown(self, heading):
+        """The manual's command, for this state and stack."""
+        [block] = docs.under("docs/migration.md", heading, "sh")
+        [words] = docs.commands(block, "moorings")
+        return [{"terraform.tfstate": self.state, "prod": STACK}.get(each, each) for each in words]
 
     def migrate(self, answers, check=True):
         with self.project.mutations() as calls:
@@ -52,7 +58,9 @@ class Terraform:
     def take_over(self, answers):
         """Migrate, release and update, and check that nothing was disturbed."""
         project = self.project
+        foreseen = project.run(*self.shown("1. Read the plan"), "--json").stdout
         plan = json.loads(self.migrate(answers).stdout)["resources"]
+        assert plan == json.loads(foreseen)["resources"]
         imported = {
             each["urn"]: each["id"]
             for each in project.stored()

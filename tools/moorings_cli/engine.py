@@ -100,7 +100,7 @@ class Engine:
                     return result, [json.loads(line) for line in lines]
             except ValueError as error:
                 raise CouldNotRun(
-                    f"The events of `pulumi {arguments[0]}` are cut short. Run it again."
+                    f"The events of `pulumi {arguments[0]}` are incomplete. Run it again."
                 ) from error
 
     def version(self) -> tuple[int, ...]:

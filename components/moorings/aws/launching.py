@@ -125,4 +125,4 @@ def _type(found: Answer) -> InstanceType:
 def user_data_problems(user_data: str, fix: str) -> Iterator[str]:
     size, limit = len(user_data.encode()), lifecycle.EC2_USER_DATA_LIMIT
     if size > limit:
-        yield f"the user data would be {size:,} bytes, and EC2 takes {limit:,}. {fix}"
+        yield f"the user data would be {size:,} bytes, and EC2 allows {limit:,}. {fix}"

@@ -1,4 +1,4 @@
-"""Lays an adoption's pins over a component's inputs. A setting never loses to one silently."""
+"""Applies an adoption's pins to a component's inputs. A setting never loses to one silently."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -63,7 +63,7 @@ def pinning(name: str, settings: Adoptable, deployed: Deployed) -> Pinning:
 
 
 def pinned(inputs: Mapping[str, Any], pins: Mapping[str, Any], own_tags: Mapping[str, Any]) -> Any:
-    """The inputs with the pins laid over them. A tag that the settings name wins over its pin."""
+    """The inputs with the pins applied. A tag that the settings name wins over its pin."""
     for text, value in pins.items():
         *parents, last = path = parse_path(text)
         if not (parents and parents[-1] in TAG_MAPS and last in own_tags):

@@ -47,10 +47,10 @@ class InCompartment(Adoptable):
     tags: Annotated[
         Mapping[str, Input[str]],
         Form(
-            "at most nine tags, with no dot or space in a key",
+            "a map of at most nine tags, with no dot or space in a key",
             lambda tags: len(tags) < 10 and not any({".", " "} & set(key) for key in tags),
         ),
-        Setting("Free-form tags. They are laid over the stack's `tags`.", _RETAGS),
+        Setting("Free-form tags. They are merged with the stack's `tags`.", _RETAGS),
     ] = field(default_factory=dict)
     defined_tags: Annotated[
         Mapping[str, Input[str]] | None,
@@ -128,6 +128,6 @@ def metadata_problems(metadata: Mapping[str, str]) -> Iterator[str]:
     size = sum(len(key) + len(value.encode()) for key, value in metadata.items())
     if size > lifecycle.OCI_METADATA_LIMIT:
         yield (
-            f"the boot data would be {size:,} bytes in base64, and OCI takes "
+            f"the boot data would be {size:,} bytes in base64, and OCI allows "
             f"{lifecycle.OCI_METADATA_LIMIT:,}. Have the host fetch what is large."
         )

@@ -40,7 +40,7 @@ def removal_problems(settings: StackSettings) -> Iterator[str]:
             yield f"{key} is both set and listed in removed. Take it out of one."
         elif key not in _KEYS and not key.startswith(_NAMED_FLEET):
             yield (
-                f"removed lists {key}, which is no system. Use {', '.join(_KEYS)} or "
+                f"removed lists {key}, which is not a system. Use {', '.join(_KEYS)} or "
                 f"{_NAMED_FLEET}NAME."
             )
     going: dict[str, list[StoredResource]] = {}
@@ -88,6 +88,6 @@ def _problems_with_deleting(
     elif protected := [each["urn"] for each in resources if each.get("protect")]:
         command = ["pulumi", "state", "unprotect", "--stack", qualified_stack(), "--yes"]
         yield (
-            f"{key} has protected data, at which its removal would stop halfway. To go on, "
+            f"{key} has protected data, at which its removal would stop halfway. To continue, "
             "run this first:\n" + "\n".join(shlex.join([*command, urn]) for urn in protected)
         )

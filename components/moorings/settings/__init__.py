@@ -94,7 +94,7 @@ class StackSettings:
         return self.with_stack_tags(self.read(key, kind, defaults))
 
     def with_stack_tags(self, args: A) -> A:
-        """The same arguments, with their own tags laid over the stack's."""
+        """The same arguments, with their own tags merged into the stack's."""
         self.refuse_stray_secrets("tags", Tagged)
         common = self.parse("", Tagged, {"tags": self.raw("tags")})
         return dataclasses.replace(args, tags={**common.tags, **args.tags})

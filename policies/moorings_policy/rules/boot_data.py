@@ -68,7 +68,7 @@ def fits(resource: Resource) -> Iterator[str]:
         size = sum(map(len, _user_data(resource)))
     if size > limit:
         yield (
-            f"The boot data is {size:,} bytes {measured}, and the cloud takes {limit:,}. "
+            f"The boot data is {size:,} bytes {measured}, and the cloud allows {limit:,}. "
             "The launch would fail, perhaps after the old host is gone. Have the host fetch what "
             "is large."
         )

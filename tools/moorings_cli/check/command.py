@@ -16,7 +16,7 @@ from moorings_cli.check.verdict import judge
 from moorings_cli.engine import CwdOption, Engine, StackOption
 from moorings_cli.exits import FINE, CouldNotRun
 
-_REASON = "Found when the rule was taken up."
+_REASON = "Found when the rule was first enforced."
 
 
 def check(
@@ -69,7 +69,7 @@ def check(
             count = baseline.write(write_baseline, config, verdict, reason, last_day)
             print(
                 f"Added {count} waiver{'s' * (count != 1)} to {write_baseline}, until {last_day}. "
-                f"From now on, give --policy-pack-config {shlex.quote(str(write_baseline))}.",
+                f"From now on, pass --policy-pack-config {shlex.quote(str(write_baseline))}.",
                 file=sys.stderr,
             )
             verdict = judge(preview, Source(cwd), PackConfig.read(write_baseline), allow or [])
@@ -122,7 +122,9 @@ def _wanted_reports(formats: list[str]) -> dict[Path | None, str]:
         name, _, target = each.partition("=")
         file = Path(target) if target else None
         if name.lower() not in reports.FORMATS:
-            raise CouldNotRun(f"{name!r} is no format. Choose from {', '.join(reports.FORMATS)}.")
+            raise CouldNotRun(
+                f"{name!r} is not a format. Choose from {', '.join(reports.FORMATS)}."
+            )
         if file in wanted:
             raise CouldNotRun(
                 f"Two reports would go to {file or 'standard output'}. Write FORMAT=FILE."

@@ -54,7 +54,7 @@ class PackConfig:
         except waivers.BadConfig as error:
             raise CouldNotRun(f"{file}: {error}") from error
         except ValueError as error:
-            raise CouldNotRun(f"{file} is not JSON: {error}. Mend that.") from error
+            raise CouldNotRun(f"{file} is not JSON: {error}. Fix that.") from error
         except RecursionError as error:
             raise CouldNotRun(
                 f"{file} is nested too deeply to be a config. Check the path."
@@ -87,7 +87,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, value in pairs:
         if key in merged:
             raise waivers.BadConfig(
-                f'The key "{key}" stands twice, and one would be lost. Merge them.'
+                f'The key "{key}" appears twice, and one would be lost. Merge them.'
             )
         merged[key] = value
     return merged

@@ -191,7 +191,7 @@ def _details(step: Step) -> str:
 
 def _conclusion(verdict: Verdict) -> str:
     if verdict.exit_code not in (FINE, FINDINGS):
-        return "The preview failed, so nothing is vouched for."
+        return "The preview failed, so the update was not checked."
     count = sum(each.level == "mandatory" for each in verdict.findings)
     return f"Failed, with {count} finding{'s' * (count > 1)}." if count else "Passed."
 

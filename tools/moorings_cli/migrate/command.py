@@ -45,7 +45,7 @@ def migrate(
 ) -> None:
     """Adopt what Terraform built, and prove that nothing will be replaced."""
     if not dry_run and stack is None:
-        raise CouldNotRun("Give --stack NAME to migrate, or --dry-run to see the plan.")
+        raise CouldNotRun("Pass --stack NAME to migrate, or --dry-run to see the plan.")
     if any("=" not in each for each in answers or []):
         raise CouldNotRun("Write each answer as --set NAME=VALUE.")
     migration = plan(state.read(source, source.name), module or [], fleet)

@@ -219,6 +219,6 @@ class _Judge:
                 return (
                     f"It holds the id of {host.address}, "
                     "and would break when that host is replaced. "
-                    "Tie it to the network interface or a tag, or remove it."
+                    "Point it at the network interface or a tag, or remove it."
                 )
         return None

@@ -38,5 +38,5 @@ def how_to_remove(resource: Resource) -> str:
         command = re.sub(r"\{(\w+)\}", lambda key: shlex.quote(str(resource[key[1]])), template)
         return f"To remove it: {command}"
     if resource.type.endswith(_GO_WITH_THEIR_OWNER):
-        return "It goes when its group or function does."
+        return "It is deleted along with its group or function."
     return f"To remove it, delete {resource.id} in the console."

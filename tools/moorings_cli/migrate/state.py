@@ -93,7 +93,7 @@ def read(source: BinaryIO, name: str) -> State:
         source.seek(0)
     content = b"".join(_chunks(source, name))
     if content.startswith(b"PK"):
-        raise CouldNotRun(f"{name} is a plan or an archive, and no state. {_FIX}")
+        raise CouldNotRun(f"{name} is a plan or an archive, not a state. {_FIX}")
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -128,7 +128,7 @@ def _resources(document: Any, name: str) -> Iterator[Resource]:
     if "encrypted_data" in document:
         raise CouldNotRun(f"{name} is encrypted. Give the output of `tofu show -json`.")
     if "planned_values" in document or "resource_changes" in document:
-        raise CouldNotRun(f"{name} is a plan, and no state. {_FIX}")
+        raise CouldNotRun(f"{name} is a plan, not a state. {_FIX}")
     if "format_version" in document:
         return _shown(document.get("values", {}).get("root_module", {}))
     if "backend" in document:

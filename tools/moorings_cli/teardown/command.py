@@ -22,7 +22,9 @@ _DESTROY = ("destroy", "--yes", "--skip-preview", "--refresh=false", "--suppress
 def teardown(
     cwd: CwdOption = Path(),
     stack: StackOption = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would go.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only list what would be deleted.")
+    ] = False,
     yes: YesOption = False,
 ) -> None:
     """Delete a stack's resources and all their data: volumes, snapshots, buckets and backups."""
@@ -45,7 +47,7 @@ def teardown(
         if dry_run:
             return
         if not yes:
-            confirm(f"This cannot be undone. To go on, type {name}", name)
+            confirm(f"This cannot be undone. To continue, type {name}", name)
         _delete(marks)
         # By itself, since a destroy that spares some resources trips over those that are gone.
         engine.run("refresh", "--yes", "--skip-preview")

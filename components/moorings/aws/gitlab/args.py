@@ -58,7 +58,7 @@ class GitLabSettings(Adoptable):
         str,
         exact_version(str(OLDEST_SUPPORTED)),
         Setting(
-            "GitLab's version. A floating tag could upgrade the data unasked.",
+            "GitLab's version. A floating tag could upgrade the data without warning.",
             NEW_HOST.plus(": an upgrade"),
             lowered=refused("GitLab cannot open newer data"),
         ),
@@ -200,7 +200,7 @@ class GitLabSettings(Adoptable):
     trusted_proxies: Annotated[
         Sequence[Annotated[str, Form("an address range, such as 10.0.0.0/24", _is_range)]],
         Setting(
-            "Ranges that hold the load balancer, which is believed about a client's address.",
+            "Ranges that hold the load balancer, which is trusted to report a client's address.",
             NEW_HOST,
             default="the VPC's range; in Python, the private ranges",
         ),
@@ -294,7 +294,7 @@ class GitLabSettings(Adoptable):
         SnapshotId | None,
         Setting(
             "Ends the [isolation](recovery.md) of a server that was restored from another "
-            "server's snapshot. Set it to that snapshot's id.",
+            "server's snapshot. Name that snapshot.",
             _OTHER_ISOLATION,
             removed=Effect("Changes nothing: the server stays promoted"),
             needs_cutover=False,

@@ -32,7 +32,7 @@ _OTHER_SITES = {
     "mattermost_external_url": ("mattermost_nginx", "mattermost_nginx"),
 }
 
-_FIXED = "Remove it: the load balancer ends TLS and owns the public ports."
+_FIXED = "Remove it: the load balancer terminates TLS and owns the public ports."
 _TRUST = "Remove it: it follows from the load balancer's subnets."
 _RESERVED = {
     "external_url": "Set the server's domain instead.",
@@ -130,7 +130,7 @@ def nginx_problems(settings: GitLabSettings) -> Iterator[str]:
             site = sites[_place(settings)]
             yield (
                 f"with this {call}, nginx would not start, since the host has no certificate. The "
-                f"load balancer ends TLS: add `{site}.listen_https: false` and "
+                f"load balancer terminates TLS: add `{site}.listen_https: false` and "
                 f"`{site}.listen_port: 80` to gitlabRb."
             )
 

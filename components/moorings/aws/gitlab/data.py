@@ -160,7 +160,7 @@ def _volume_problems(settings: GitLabSettings, volume: Volume, managed: bool) ->
             f"{settings.volume_size}. Set its size to {volume.size} or more."
         )
     elif settings.volume_size not in (None, volume.size) and not managed:
-        yield f"{volume.id} is not this stack's to resize. Grow it where it is managed."
+        yield f"{volume.id} is not managed by this stack. Grow it where it is managed."
     if settings.kms_key_arn not in (None, volume.kms_key_arn) and not is_unknown(
         settings.kms_key_arn
     ):
@@ -180,12 +180,12 @@ def _speed_problems(settings: GitLabSettings, data: Data) -> Iterator[str]:
         yield f"{volume.id} is {volume.kind}, and volumeIops and volumeThroughput are for gp3."
     elif volume and data.source is None:
         if any(new not in (None, old) for new, old in zip(wanted, held, strict=True)):
-            yield f"{volume.id} is not this stack's to speed up. Change it where it is managed."
+            yield f"{volume.id} is not managed by this stack. Change its speed where it is managed."
     elif iops > max(_BASE_IOPS, 500 * data.size):
-        yield f"{iops} IOPS take {ceil(iops / 500)} GiB. Raise volumeSize, or lower volumeIops."
+        yield f"{iops} IOPS need {ceil(iops / 500)} GiB. Raise volumeSize, or lower volumeIops."
     elif 4 * throughput > iops:
         yield (
-            f"{throughput} MiB/s take {4 * throughput} IOPS. Raise volumeIops, or lower "
+            f"{throughput} MiB/s need {4 * throughput} IOPS. Raise volumeIops, or lower "
             "volumeThroughput."
         )
 

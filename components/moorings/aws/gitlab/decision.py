@@ -21,7 +21,7 @@ from moorings.component.changes import changes, own_child_problems, refusals, ta
 from moorings.component.stored import stored_value
 from moorings.errors import refuse_any
 
-_SHORTEN = "Move long gitlab.rb values to SSM parameters, and name those among its secrets."
+_SHORTEN = "Move long gitlab.rb values to SSM parameters, and list those in gitlabRbSecrets."
 
 
 @dataclass(frozen=True, kw_only=True)

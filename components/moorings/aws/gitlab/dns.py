@@ -53,8 +53,8 @@ def dns_problems(settings: GitLabSettings, facts: Facts) -> Iterator[str]:
             )
     if settings.certificate_arn is None and len(settings.domain) > _LONGEST_COMMON_NAME:
         yield (
-            f"ACM takes a domain of at most {_LONGEST_COMMON_NAME} characters. Shorten it, or give "
-            "the ARN of a certificate of your own."
+            f"ACM allows a domain of at most {_LONGEST_COMMON_NAME} characters. Shorten it, or "
+            "give the ARN of a certificate of your own."
         )
     if validating and validating.is_private:
         yield (

@@ -56,7 +56,7 @@ def cutover_problems(settings: GitLabSettings, facts: Facts) -> Iterator[str]:
     if attachment and not stored_value(attachment, "inputs", "stopInstanceBeforeDetaching"):
         yield (
             "the cutover would pull the volume from a running GitLab. Run one `pulumi up` without "
-            "it first, which stores the order to stop the host."
+            "it first, which records that the host must be stopped."
         )
     yield from facts.machines.cutover_problems(settings)
 
@@ -120,7 +120,7 @@ def _type_problems(settings: GitLabSettings, facts: Facts) -> Iterator[str]:
         return
     elif not kind.is_nitro:
         yield (
-            f"{settings.instance_type} is no Nitro type, so the host could not find its data "
+            f"{settings.instance_type} is not a Nitro type, so the host could not find its data "
             "volume. Choose a newer type, such as m6i.xlarge."
         )
     elif (kind.memory_mib or _LEAST_MEMORY_MIB) < _LEAST_MEMORY_MIB:

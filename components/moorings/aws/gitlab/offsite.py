@@ -31,7 +31,7 @@ def backup_problems(name: str, settings: GitLabSettings, data: Data, facts: Fact
     if not _FITS_A_VAULT.fullmatch(name):
         yield "AWS Backup would reject this name. Use up to 24 letters, digits, - and _."
     if backups.keep_copies_days is not None and not backups.copies:
-        yield "backups.keepCopiesDays does nothing without a copy. Name a place, or remove it."
+        yield "backups.keepCopiesDays does nothing without a copy. Set up a copy, or remove it."
     if backups.copy_to_region == facts.account.region:
         yield f"the server is in {facts.account.region} itself. Copy backups to another region."
     elif facts.regions and backups.copy_to_region not in facts.regions:

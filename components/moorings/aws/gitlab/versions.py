@@ -22,7 +22,7 @@ class Version(NamedTuple):
         if not re.fullmatch(EXACT_VERSION, text):
             raise Refusal(
                 f"{text!r} is not an exact GitLab version. Give all three numbers and nothing "
-                "else, such as 18.11.11: a floating tag could upgrade the data unasked."
+                "else, such as 18.11.11: a floating tag could upgrade the data without warning."
             )
         return cls(*map(int, text.split(".")))
 
@@ -118,7 +118,9 @@ def upgrade_path(current: Release, target: Release, via: Collection[Version] = (
     for each in via:
         # One that lies behind is no mistake: the same command resumes an upgrade.
         if each.series > current.version.series and each.series not in (s.series for s in stops):
-            raise Refusal(f"{each} is no required stop on the way to {target.version}. Remove it.")
+            raise Refusal(
+                f"{each} is not a required stop on the way to {target.version}. Remove it."
+            )
     if unknown := [stop for stop in stops if not stop.patch and stop.series not in chosen]:
         options = " ".join(f"--via {stop.major}.{stop.minor}.PATCH" for stop in unknown)
         raise Refusal(

@@ -29,7 +29,7 @@ Process = Literal[
 InstanceTypes = Annotated[
     Sequence[str],
     Form(
-        "from 1 to 40 instance types, each once",
+        "a list of 1 to 40 different instance types",
         lambda types: 1 <= len(set(types)) == len(types) <= 40,
     ),
 ]

@@ -56,7 +56,7 @@ _DOCKER = {
         """cpu_shares network_mtu oom_score_adjust service_cpu_shares services_limit shm_size
         wait_for_services_timeout"""
     ),
-    **_Type("a map of texts, with numbers in quotes", Mapping[str, str]).of(
+    **_Type("a map of strings, with numbers in quotes", Mapping[str, str]).of(
         "container_labels log_options services_tmpfs sysctls tmpfs ulimit volume_driver_ops"
     ),
     "services_devices": _Type("a map of lists of texts", Mapping[str, Sequence[str]]),

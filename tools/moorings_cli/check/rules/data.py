@@ -19,11 +19,11 @@ def data_is_not_destroyed(plan: Plan) -> Findings:
             yield (
                 change,
                 f"This will be replaced by a new one, and {old_one}, because "
-                f"{explain(plan, change)}. Undo that, or give --allow.",
+                f"{explain(plan, change)}. Undo that, or pass --allow.",
             )
         elif change.destroys:
-            way_out = "Declare it again, give it an alias if it was renamed, or give --allow."
-            way_out = "Give --allow if it is not needed." if change.is_leftover else way_out
+            way_out = "Declare it again, give it an alias if it was renamed, or pass --allow."
+            way_out = "Pass --allow if it is not needed." if change.is_leftover else way_out
             yield change, f"This will be deleted, with {row.loses}. {way_out}"
 
 

@@ -74,8 +74,8 @@ def _goes_with(plan: Plan, part: Change, key: str, owner: Change) -> str:
     if owner in plan.sources(part, key):
         fix = f'give this the option `replaceOnChanges: ["{key}"]`'
     return (
-        f"This goes with {owner.label}, which will be replaced, and the plan does not make it "
-        f"again. In an update before this one, {fix}, or give it the option `deletedWith`."
+        f"This is deleted along with {owner.label}, which will be replaced, and the plan does not "
+        f"make it again. In an update before this one, {fix}, or give it the option `deletedWith`."
     )
 
 

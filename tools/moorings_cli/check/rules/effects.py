@@ -157,8 +157,8 @@ def edit_makes_a_step(plan: Plan) -> Findings:
         if idle:
             yield (
                 change,
-                f"The edit to {listed(idle)} makes no step, so the cloud keeps what it has. To "
-                "clear an input, give it an empty value instead of removing it.",
+                f"The edit to {listed(idle)} is not in the plan, so the cloud keeps what it has. "
+                "To clear an input, give it an empty value instead of removing it.",
             )
         homes = (home_of(plan, change, is_new) for is_new in (False, True))
         if moved := next(homes).differs_from(next(homes)):
@@ -193,7 +193,7 @@ def replace_on_changes_is_explicit(plan: Plan) -> Findings:
             if host.declares(path) and not any(covers(each, parse_path(path)) for each in explicit):
                 yield (
                     host,
-                    "Only the provider's habits make a change to this user data replace the host. "
+                    "Nothing here declares that a change to this user data must replace the host. "
                     f'Set the option `replaceOnChanges: ["{path}"]`.',
                 )
 

@@ -39,11 +39,11 @@ def _unintended(plan: Plan, host: Change) -> Findings:
         yield (
             host,
             f"This will be replaced, because {why}. If a lookup moved that value, pin it or add it "
-            f"to `ignoreChanges`. If it is meant, give --allow, or tag a host that is disposable "
+            f"to `ignoreChanges`. If it is meant, pass --allow, or tag a host that is disposable "
             f"{lifecycle.SCRATCH_TAG}.",
         )
     elif cause.kind == "consequence":  # Drift is another rule's.
-        yield host, f"Nobody edited this, yet it will be replaced, because {why}. {cause.fix}"
+        yield host, f"This was not edited, but will be replaced, because {why}. {cause.fix}"
 
 
 def _is_asked_for(plan: Plan, host: Change, change: Change) -> bool:

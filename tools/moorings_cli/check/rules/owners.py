@@ -37,7 +37,7 @@ def _undone(plan: Plan, change: Change) -> Iterator[str]:
         cause = causes_of(plan, change)[0]
         if cause.kind == "drift":
             yield (
-                f"Nobody edited this, yet it will be replaced, because {cause.words}. Copy the "
+                f"This was not edited, but will be replaced, because {cause.words}. Copy the "
                 "live value into the program, or add the input to `ignoreChanges`."
             )
     elif change.operation == "update" and change.type not in lifecycle.SECURITY_LISTS:
@@ -51,7 +51,7 @@ def _undone(plan: Plan, change: Change) -> Iterator[str]:
             yield (
                 f"This update will remove {drift.entries(count, path)} that something else added. "
                 "Declare what should stay, or declare your own entries as separate resources, "
-                "which leave the others alone. To go on with the removal, give --allow."
+                "which leave the others alone. To remove them anyway, pass --allow."
             )
 
 
