@@ -18,7 +18,7 @@ MISTAKES = {
     "unpublished": ({"gitlab.version": "18.11.111"}, "the series ends at 18.11.11"),
     "smaller volume": ({"gitlab.volumeSize": 50}, "cannot shrink to 50"),
     "another zone": ({"gitlab.availabilityZone": "us-east-1b"}, "cannot move to us-east-1b"),
-    "oversized": ({"gitlab.gitlabRb": {"gitlab_rails.x": "é" * 4000}}, "EC2 takes 16,384"),
+    "oversized": ({"gitlab.gitlabRb": {"gitlab_rails.x": "é" * 4000}}, "EC2 allows 16,384"),
     "outside the zone": (
         {"gitlab.domain": "gitlab.sandbx.test", "gitlab.sshDomain": "ssh.example.com"},
         "gitlab.sandbx.test is outside sandbox.test",

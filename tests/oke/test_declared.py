@@ -134,7 +134,7 @@ def cluster(version="v1.34.2", **pool):
         (lambda: cluster("v1.38.0"), "by more than 3 minor versions"),
         (lambda: cluster("v1.34.2", max_surge="0"), "needs a surge"),
         (lambda: cluster("v1.34.2", availability_domains=["AD-9"]), "Choose from x:PHX-AD-1"),
-        (lambda: operator(snippets=["x" * 24_000]), "OCI takes 32,000"),
+        (lambda: operator(snippets=["x" * 24_000]), "OCI allows 32,000"),
         (
             lambda: operator(ssh_keys=["-----BEGIN OPENSSH PRIVATE KEY-----"]),
             "should be an SSH public key",

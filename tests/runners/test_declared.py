@@ -106,7 +106,7 @@ def test_every_host_joins_the_groups_that_lead_to_gitlab():
         ({"token_parameter": "/ci/token"}, "give either"),
         ({"token": "GR1348941-registration"}, "does not start with glrt-"),
         ({"version": "latest"}, "should be an exact version"),
-        ({"worker_snippets": ["x" * 20_000]}, "EC2 takes 16,384"),
+        ({"worker_snippets": ["x" * 20_000]}, "EC2 allows 16,384"),
         ({"worker_instance_types": []}, "instance types"),
     ],
 )
