@@ -11,7 +11,6 @@ from moorings.component.stored import StoredResource
 from moorings_cli.asking import YesOption, confirm
 from moorings_cli.engine import CwdOption, Engine, StackOption, name_of, stack_of
 from moorings_cli.exits import CouldNotRun, asking_aws
-from moorings_cli.teardown.load_balancers import require_no_load_balancers
 
 if TYPE_CHECKING:
     from moorings_cli.teardown.leftovers import Leftover
@@ -29,6 +28,7 @@ def teardown(
 ) -> None:
     """Delete a stack's resources and all their data: volumes, snapshots, buckets and backups."""
     from moorings_cli.teardown.leftovers import Leftovers
+    from moorings_cli.teardown.load_balancers import require_no_load_balancers
 
     if yes and not stack:
         raise CouldNotRun("With --yes, name the stack with --stack. Another one may be selected.")
