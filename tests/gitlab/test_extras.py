@@ -59,6 +59,10 @@ def restoring(known, volume_id, owner=None, **settings):
 DRILL = replace(LIVE, tags=RECORD | {"moorings-isolated": "snap-0"})
 RESTORED = children.OTHER_VOLUME.of("snap-0")
 DRILLING = facts(DRILL, RESTORED, {"isolated": True})
+DRILLING_BY_HAND = replace(
+    facts(outputs={"volumeId": "vol-1", "isolated": True}),
+    volumes=[replace(LIVE, snapshot_id="snap-0")],
+)
 LOST = facts(outputs={"volumeId": "vol-1", "volumeSource": "blank"})
 
 
@@ -73,6 +77,7 @@ LOST = facts(outputs={"volumeId": "vol-1", "volumeSource": "blank"})
         pytest.param(facts(), "vol-ffffffff", US, True, id="a new stack of the same name"),
         pytest.param(DRILLING, "vol-ffffffff", US, True, id="that stack's next drill"),
         pytest.param(DRILLING, "vol-1", US, True, id="a drill's own"),
+        pytest.param(DRILLING_BY_HAND, "vol-1", US, True, id="that of a drill by hand"),
     ],
 )
 def test_a_restore_is_isolated_unless_it_is_provably_the_servers_own(

@@ -15,10 +15,7 @@ from moorings.component.stored import OWNER_TAG, stored_value
 def foreign_snapshot(data: Data, facts: Facts) -> str | None:
     """The snapshot that the data came from, if it is another server's and was never promoted."""
     if volume := data.volume:
-        is_given = data.source is None
-        return isolated_from(volume, facts) or (
-            _foreign_origin(volume, facts) if is_given else None
-        )
+        return isolated_from(volume, facts) or (None if data.source else _made_from(volume, facts))
     snapshot = facts.named_snapshot
     return snapshot.id if snapshot and _is_foreign(snapshot, facts) else None
 
@@ -26,10 +23,13 @@ def foreign_snapshot(data: Data, facts: Facts) -> str | None:
 def isolated_from(volume: Volume, facts: Facts) -> str | None:
     """A lost tag promotes nothing: the state and the host that runs also say."""
     stored = next((each for each in facts.deployed.resources if each.get("id") == volume.id), {})
+    outputs = facts.deployed.outputs
+    ran_isolated = outputs.get("volumeId") == volume.id and outputs.get(children.ISOLATED_OUTPUT)
     return (
         volume.tags.get(ISOLATED_TAG)
         or stored_value(stored, "inputs", f"tags.{ISOLATED_TAG}")
         or boot.isolation_in(running_boot_data(volume, facts) or "")
+        or (volume.snapshot_id if ran_isolated and not volume.on_our_host else None)
     )
 
 
@@ -42,14 +42,12 @@ def promotion_problems(settings: GitLabSettings, foreign: str | None) -> Iterato
         )
 
 
-def _foreign_origin(volume: Volume, facts: Facts) -> str | None:
-    """A volume that was restored by hand has no tag to say whose data it holds."""
+def _made_from(volume: Volume, facts: Facts) -> str | None:
+    """The foreign snapshot behind a volume that was restored by hand, and so has no tag to say."""
     restored, _ = children.restore_of(volume.tags.get(SOURCE_TAG))
-    if volume.snapshot_id in (None, restored) or volume.on_our_host:
+    is_new = not volume.on_our_host and facts.deployed.outputs.get("volumeId") != volume.id
+    if not is_new or volume.snapshot_id in (None, restored):
         return None
-    outputs = facts.deployed.outputs
-    if outputs.get("volumeId") == volume.id:
-        return volume.snapshot_id if outputs.get(children.ISOLATED_OUTPUT) else None
     return None if facts.origin and not _is_foreign(facts.origin, facts) else volume.snapshot_id
 
 
