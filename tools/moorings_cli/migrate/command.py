@@ -1,5 +1,6 @@
 """The command line of the migration."""
 
+import gc
 import json
 from collections import Counter
 from pathlib import Path
@@ -48,6 +49,8 @@ def migrate(
         raise CouldNotRun("Pass --stack NAME to migrate, or --dry-run to see the plan.")
     if any("=" not in each for each in answers or []):
         raise CouldNotRun("Write each answer as --set NAME=VALUE.")
+    # All of a large state stays in use, so collecting garbage among it is wasted time.
+    gc.set_threshold(100_000)
     migration = plan(state.read(source, source.name), module or [], fleet)
     print(_as_json(migration) if as_json else _as_text(migration))
     if migration.blocked:
