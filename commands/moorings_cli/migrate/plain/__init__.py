@@ -1,0 +1,1 @@
+"""Turns what no component adopts into plain Pulumi resources, and writes their Python."""
