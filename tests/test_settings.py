@@ -101,12 +101,21 @@ def test_either_namespace_is_read_in_any_project(read, namespace):
         (["moorings:netwrk"], "unknown-setting", "network"),
         (["Mooring:network"], "unknown-setting", "moorings:network"),
         (["teams:network"], "unknown-setting", "team:network"),
+        (["team:netwrk"], "unknown-setting", "The nearest one is network."),
+        (["team:Runner"], "unknown-setting", "The nearest one is runners."),
+        (["team:network.cidr"], "unknown-setting", "set it again with --path"),
+        (["moorings:databases"], "unknown-setting", "databases is not a setting"),
     ],
 )
 def test_a_key_that_would_be_ignored_is_refused(read, keys, code, named):
     with refused(code) as refusal:
         read(dict.fromkeys(keys, ZONES))
     assert named in str(refusal.value)
+
+
+def test_a_teams_own_keys_are_left_alone(read):
+    own = {"team:databases": {"a": 1}, "team:networkPeers": ["a"], "team:runner": "large"}
+    assert read({"team:network": ZONES, **own}).zones == ZONES["zones"]
 
 
 def test_secrets_are_checked_in_the_namespace_that_holds_them(read):

@@ -1,4 +1,4 @@
-"""The `moorings` project's program: the systems that a stack's settings describe."""
+"""A project's program: the systems that a stack's settings describe."""
 
 import gc
 from asyncio import to_thread
@@ -13,9 +13,12 @@ from moorings.errors import refuse_any
 from moorings.program.preflight import Checks
 from moorings.program.providers import start_provider
 from moorings.program.removal import removal_problems
+from moorings.program.systems import Systems
 from moorings.program.teardown import Removal, require_no_load_balancers, require_own_names
 from moorings.sdk_imports import load_classes_on_demand
 from moorings.settings import StackSettings, stack_file
+
+__all__ = ["Systems", "run"]
 
 _SYSTEMS = {"aws": ("network", "gitlab", "runners"), "oci": ("oke",)}
 _REMOVAL_CHECKS = {"gitlab": require_own_names, "oke": require_no_load_balancers}
@@ -24,6 +27,9 @@ _REMOVAL_CHECKS = {"gitlab": require_own_names, "oke": require_no_load_balancers
 class System(Protocol):
     """A cloud's components. The constructor starts the lookups, so that all run concurrently."""
 
+    components: dict[str, Any]
+    """What `deploy` declared, by its field of `Systems`."""
+
     def preflight(self) -> None:
         """Raise every refusal, and register nothing."""
 
@@ -31,7 +37,8 @@ class System(Protocol):
         """Declare the components, and return the stack's outputs."""
 
 
-def run() -> None:
+def run() -> Systems:
+    """Run every guard, declare the components, and export their outputs."""
     # The SDKs load many classes and free none, so collecting garbage among them is wasted time.
     gc.set_threshold(100_000)
     load_classes_on_demand()
@@ -50,11 +57,14 @@ def run() -> None:
     # The engine starts changing things while the program still runs, so every refusal comes first.
     for system in systems:
         system.preflight()
+    components: dict[str, Any] = {}
     for system in systems:
         for name, value in system.deploy().items():
             pulumi.export(name, value)
+        components |= system.components
     # Skips the collection at exit, which would walk all those classes while the engine waits.
     gc.freeze()
+    return Systems(**components)
 
 
 def _clouds_in(settings: StackSettings) -> list[str]:

@@ -41,6 +41,7 @@ class AwsSystems:
             settings, {"gitlabUrl": self._gitlab.url} if self._gitlab else {}
         )
         self._checks = Checks(self._guards())
+        self.components: dict[str, Any] = {}
 
     def preflight(self) -> None:
         self._checks.require_all()
@@ -63,9 +64,10 @@ class AwsSystems:
                 "publicSubnetIds": network.public_subnet_ids,
             }
         }
+        self.components["network"] = network
         client_group = None
         if self._gitlab:
-            server = self._deploy_gitlab(network, self._gitlab)
+            server = self.components["gitlab"] = self._deploy_gitlab(network, self._gitlab)
             client_group = server.client_security_group_id
             outputs["gitlab"] = server.outputs
         for name, fleet in self._fleets.items():
@@ -75,9 +77,13 @@ class AwsSystems:
             }
             args = RunnerFleetArgs(**vars(_with_client_group(fleet, client_group)) | place)
             fleet_outputs = outputs.setdefault("runners", {})
-            if name is not None:
+            component = RunnerFleet(component_name(name), args)
+            if name is None:
+                self.components["runners"] = component
+            else:
+                self.components.setdefault("fleets", {})[name] = component
                 fleet_outputs = fleet_outputs.setdefault("fleets", {}).setdefault(name, {})
-            fleet_outputs |= RunnerFleet(component_name(name), args).outputs
+            fleet_outputs |= component.outputs
         return outputs
 
     @property

@@ -74,6 +74,7 @@ class OciSystems:
             "operator": self._operator,
         }
         self._checks = Checks(self._guards())
+        self.components: dict[str, Any] = {}
 
     def preflight(self) -> None:
         self._checks.require_all()
@@ -110,6 +111,7 @@ class OciSystems:
             # Nodes that start before the rules exist cannot register.
             pulumi.ResourceOptions(depends_on=list(network.rules.values())),
         )
+        self.components |= {"oke_network": network, "oke_cluster": cluster}
         outputs: dict[str, Any] = {**network.outputs, **cluster.outputs}
         jump: list[pulumi.Input[str]] = []
         if self._bastion:
@@ -119,6 +121,7 @@ class OciSystems:
                     **vars(self._bastion), subnet_id=subnets["bastion"], nsg_id=groups["bastion"]
                 ),
             )
+            self.components["oke_bastion"] = bastion
             outputs |= bastion.outputs
             jump = ["-J opc@", bastion.host.public_ip, " "]
         if self._operator:
@@ -131,6 +134,7 @@ class OciSystems:
                     cluster_id=cluster.cluster_id,
                 ),
             )
+            self.components["oke_operator"] = operator
             outputs |= operator.outputs
             outputs["ssh"] = pulumi.Output.concat("ssh ", *jump, "opc@", operator.host.private_ip)
         return {"oke": outputs}

@@ -15,6 +15,7 @@ from moorings.program.preflight import Checks
 class Removal:
     def __init__(self, check: Awaitable[None]) -> None:
         self._checks = Checks([check])
+        self.components: dict[str, Any] = {}
 
     def preflight(self) -> None:
         self._checks.require_all()

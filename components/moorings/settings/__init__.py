@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, TypeVar, get_args, get_type_hints
@@ -19,7 +20,7 @@ from moorings.arguments.base import (
     missing_problem,
     secret_problem,
 )
-from moorings.arguments.nearest import nearest
+from moorings.arguments.nearest import mistyped, nearest
 from moorings.errors import refusal, refuse_any
 from moorings.lifecycle.properties import (
     PropertyPath,
@@ -44,7 +45,7 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class StackSettings:
-    """The settings in Moorings' namespace or the project's. Only `keys` are allowed there."""
+    """The settings `keys`, in Moorings' namespace or the project's, which may hold others too."""
 
     def __init__(self, keys: Iterable[str]) -> None:
         config, allowed = CONFIG.get() or get_config_env(), list(keys)
@@ -129,18 +130,37 @@ class StackSettings:
                 )
 
 
-def _unread_keys(config: Iterable[str], allowed: list[str]) -> Iterator[Problem]:
+def _unread_keys(config: Mapping[str, str], allowed: list[str]) -> Iterator[Problem]:
     namespaces = (NAMESPACE, pulumi.get_project())
     by_prefix = {f"{namespace.lower()}:": namespace for namespace in namespaces}
     for key in config:
         namespace, _, name = key.rpartition(":")
-        if namespace in namespaces:
+        if namespace == pulumi.get_project():
+            if name not in allowed:
+                yield from _unless_the_teams_own(name, config[key], allowed)
+        elif namespace == NAMESPACE:
             if name not in allowed:
                 yield _unknown((name,), allowed)
         elif name in allowed:
             for meant in difflib.get_close_matches(f"{namespace.lower()}:", by_prefix, 1, 0.8):
                 fix = f"Write {by_prefix[meant]}:{name}."
                 yield Problem("unknown-setting", f"nothing reads {key}. {fix}")
+
+
+def _unless_the_teams_own(name: str, text: str, sections: list[str]) -> Iterator[Problem]:
+    """The project's namespace also holds a team's keys, so refuse only an attempt at a section."""
+    if re.split(r"[.\[]", name)[0] in sections:
+        yield Problem(
+            "unknown-setting",
+            f"nothing reads {name}, which is written as one key. Remove it with `pulumi config "
+            "rm`, and set it again with --path.",
+        )
+    # Every section is an object or a list, and a plain `key` is one typo away from `oke`.
+    elif text.startswith(("{", "[")) and (meant := mistyped(name, sections)):
+        yield Problem(
+            "unknown-setting",
+            f"{name} is not a setting. The nearest one is {meant}. If it is your own, rename it.",
+        )
 
 
 def parse(key: str, kind: type[T], value: Any, where: str) -> T:
