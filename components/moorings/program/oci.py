@@ -1,12 +1,11 @@
 """The OKE cluster, with its network and hosts."""
 
-from collections.abc import Awaitable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, TypeVar
+from collections.abc import Awaitable, Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import pulumi
 
-from moorings.arguments.setting import Setting
 from moorings.component.state import deployed
 from moorings.errors import refusal
 from moorings.lifecycle.properties import UNKNOWN
@@ -27,20 +26,11 @@ from moorings.oci.hosts.args import BastionSettings, HostSettings, OperatorSetti
 from moorings.oci.network import guards as network_guards
 from moorings.oci.network.children import SUBNET, Role
 from moorings.oci.tenancy import InCompartment
+from moorings.program.oke_settings import OkeSettings
 from moorings.program.preflight import Checks
 from moorings.settings import StackSettings
 
 Part = TypeVar("Part", bound=InCompartment)
-
-
-@dataclass(frozen=True, kw_only=True)
-class OkeSettings(InCompartment):
-    """The `oke` object. Each part is then read with this one's tenancy, compartment and tags."""
-
-    cluster: Annotated[Mapping[str, object], Setting("The cluster and its pools.")]
-    network: Annotated[Mapping[str, object], Setting("Its VCN.")] = field(default_factory=dict)
-    bastion: Annotated[Mapping[str, object] | None, Setting("A jump host.")] = None
-    operator: Annotated[Mapping[str, object] | None, Setting("A host to run kubectl from.")] = None
 
 
 class OciSystems:
