@@ -1,0 +1,6 @@
+spec:
+  inputs:
+    stage:
+      description: One of your pipeline's stages.
+      default: test
+---

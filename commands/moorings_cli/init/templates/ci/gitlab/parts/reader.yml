@@ -1,0 +1,3 @@
+environment:
+  name: $MOORINGS_STACK-check
+  action: verify
