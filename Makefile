@@ -6,6 +6,7 @@ SIDE_BY_SIDE := --numprocesses 2 --dist loadgroup
 CURRENT := build/current-pulumi
 ON_CURRENT := MOORINGS_PULUMI="$$PWD/$(CURRENT)/pulumi"
 INSTALL := $(BIN)/pip install --quiet --no-compile --requirement
+SCHEMA := $(BIN)/moorings schema > moorings.schema.json
 QUICK := main_path or not (engine or boot or shared)
 
 .PHONY: up install install-sandbox install-test lint test test-all test-shared test-effects test-fast
@@ -26,6 +27,7 @@ install-test: .venv/installed-test
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Moorings needs Python 3.11 or newer: run make with PYTHON=python3.11.")'
 	$(PYTHON) -m venv .venv
 	$(INSTALL) $<
+	$(SCHEMA)
 	ln -sfn ../.venv provider/venv
 	touch $@
 
@@ -105,6 +107,7 @@ build/checkov/bin/checkov:
 	$(PYTHON) -m venv build/checkov
 	build/checkov/bin/pip install --quiet checkov==3.4.5
 
-## Write the manual's tables of settings from their declarations.
+## Write the manual's tables of settings, and the stack files' schema, from their declarations.
 docs: install-test
 	cd tests && ../$(BIN)/python -m support.reference
+	$(SCHEMA)

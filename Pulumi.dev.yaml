@@ -1,4 +1,5 @@
-# Replace each value marked CHANGE. Each system's page in docs/ lists its settings.
+# yaml-language-server: $schema=moorings.schema.json
+# Replace each value marked CHANGE. docs/ is Moorings' manual, which lists each system's settings.
 config:
   # CHANGE: the one account that this stack may touch. Other credentials deploy nothing.
   aws:allowedAccountIds: ["000000000000"]

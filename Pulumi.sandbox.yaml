@@ -1,5 +1,6 @@
+# yaml-language-server: $schema=moorings.schema.json
+# The stack for the local cloud. Its ids exist only there, and its passphrase is `sandbox`.
 encryptionsalt: v1:KS1qyJmSqOs=:v1:g14evmQ5/bEximCT:WrLg9NQiM0NKfPDPMgmMkgQYUnXEDA==
-# The stack that `make up` deploys to the local cloud. Its ids exist only there.
 config:
   aws:allowedAccountIds: ["123456789012"]
   aws:region: us-east-1
@@ -10,7 +11,7 @@ config:
     domain: gitlab.sandbox.test
     hostedZoneId: Z0SANDBOX
     registryDomain: registry.sandbox.test
-    # Set 18.11.15 and run `make up` again to see an upgrade.
+    # Set 18.11.15 and deploy again to see an upgrade.
     version: 18.11.7
     volumeSize: 100
   moorings:network:
@@ -40,7 +41,7 @@ config:
     maxWorkers: 4
     token:
       secure: v1:0EF93Qwg+MyEsLFp:BezMIOYvRBmj19MDxMhsRmsRzpBK6Gl6F+j2q1qHMR0Mrk6TT1Xk9xhDJcisxccQ1Q==
-    # Set 18.11.4, run `make up`, and follow the roll with `moorings status --wait`.
+    # Set 18.11.4, deploy, and follow the roll with `moorings status --wait`.
     version: 18.11.2
   moorings:tags:
     environment: sandbox

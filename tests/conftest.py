@@ -6,6 +6,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from support.own_project import OwnProject
 from support.project import PACK, Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -67,3 +68,11 @@ def shared_copy_of(deployed, tmp_path_factory):
 def program(tmp_path, cleanup):
     """Given a program's text, a project with nothing deployed."""
     return lambda text, settings=AWS_ONLY: cleanup(Project.create(tmp_path / "own", text, settings))
+
+
+@pytest.fixture
+def own_project(tmp_path, cleanup):
+    """Given system names, a project from `moorings init` with nothing deployed."""
+    return lambda *systems, **how: cleanup(
+        OwnProject.initialised(tmp_path / "team", *systems, **how)
+    )

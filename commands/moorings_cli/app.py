@@ -10,8 +10,10 @@ from typer.core import TyperGroup
 _COMMANDS = {
     "approve": "approve:approve",
     "check": "check:check",
+    "init": "init.command:init",
     "migrate": "migrate.command:migrate",
     "rules": "rules.command:rules",
+    "schema": "schema:schema",
     "snapshots": "snapshots.command:snapshots",
     "status": "status.command:status",
     "teardown": "teardown.command:teardown",

@@ -50,13 +50,10 @@ def test_the_first_day_and_a_restore_with_the_settings_that_the_pages_show(progr
         for key, values in yaml.safe_load(shown)["moorings:gitlab"].items():
             config["moorings:gitlab"][key] |= values
     project = program((ROOT / "__main__.py").read_text(), SANDBOX_SETTINGS | {"config": config})
-    (project.directory / "policies").symlink_to(ROOT / "policies")
     for name in config["moorings:gitlab"]["gitlabRbSecrets"].values():
         project.aws("ssm").put_parameter(Name=name, Value="hush", Type="SecureString")
 
-    _login, _secrets_provider, *steps = (
-        block for _, block in docs.blocks("docs/deploying.md", "sh")
-    )
+    _init, _login, *steps = (block for _, block in docs.blocks("docs/deploying.md", "sh"))
     for block in steps:
         if "runners.token" in block:
             project.set({"runners": {**ours["moorings:runners"], "token": None}})

@@ -7,6 +7,8 @@ import subprocess
 
 from support.project import ROOT
 
+_PACK = "$(moorings rules --path)"
+
 
 def blocks(page, kind):
     """Each fenced block of this kind, with the heading above it."""
@@ -32,18 +34,20 @@ def commands(text, *programs):
 def follow(project, text, check=True, **how):
     """Run a block's commands, confirming each `pulumi up`, and return the last result."""
     result = None
+    if _PACK in text:
+        text = text.replace(_PACK, project.moorings("rules", "--path").stdout.strip())
     for words in commands(text, "pulumi", "moorings"):
         confirmed = ["--yes", "--skip-preview"] if words[1] == "up" else []
         result = project.run(*words, *confirmed, check=check, **how)
     return result
 
 
-def typed(commands, folder, check=True):
+def typed(commands, folder, check=True, **variables):
     """Run a block unchanged in a shell, with the folder's own sandbox."""
     result = subprocess.run(
         ["bash", "-ec", commands],
         cwd=folder,
-        env=os.environ | {"MOORINGS_SANDBOX_DIR": ""},
+        env=os.environ | {"MOORINGS_SANDBOX_DIR": ""} | variables,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

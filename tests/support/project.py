@@ -30,6 +30,8 @@ SANDBOX_SETTINGS["config"]["moorings:runners"]["version"] = "18.11.2"
 
 
 class Project:
+    namespace = "moorings"
+
     def __init__(self, directory, stack=STACK):
         """Commands go to the selected stack. `stack` only says whose settings to edit."""
         self.directory, self.stack = directory, stack
@@ -65,7 +67,7 @@ class Project:
     def copy_to(self, directory):
         """A twin with the same cloud and state. This project's sandbox must be stopped."""
         shutil.copytree(self.directory, directory, symlinks=True)
-        twin = Project(directory)
+        twin = type(self)(directory)
         twin.pulumi("stack", "select", STACK)
         return twin
 
@@ -81,7 +83,7 @@ class Project:
         settings = yaml.safe_load(self.settings_file.read_text())
         for path, value in changes.items():
             first, *rest = path.split(".")
-            *parents, last = [first if ":" in first else f"moorings:{first}", *rest]
+            *parents, last = [first if ":" in first else f"{self.namespace}:{first}", *rest]
             holder = settings.setdefault("config", {})
             for key in parents:
                 holder = holder.setdefault(key, {})

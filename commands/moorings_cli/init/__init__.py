@@ -1,0 +1,1 @@
+"""`moorings init`: starts a project, or adds the gate to one."""
