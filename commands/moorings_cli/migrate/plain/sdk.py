@@ -15,6 +15,7 @@ from moorings.exits import CouldNotRun
 PACKAGES = ("aws", "oci")
 
 _BLOCK = re.compile(r"'(?:\w+\.)*(\w+Args)'")
+_TEXT = re.compile(r"\bstr\b")
 _NOT_FIELDS = ("__self__", "resource_name", "id", "opts")
 
 
@@ -34,7 +35,8 @@ class Field:
     @cached_property
     def block(self) -> "Fields | None":
         """Its own fields, if it is a block or a list of blocks."""
-        found = _BLOCK.search(self.annotation)
+        # A policy may be given as a block, and is stored as text.
+        found = None if _TEXT.search(self.annotation) else _BLOCK.search(self.annotation)
         arguments = found and getattr(self.service, found[1], None)
         return _fields(arguments.__init__, self.service) if arguments else None
 
