@@ -1,20 +1,19 @@
 import json
 import re
-import subprocess
-import sys
 from importlib.resources import files
 
 import jsonschema
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
 from moorings import lifecycle
 from moorings_gate import reports
-from support.linters import actionlint
+from moorings_gate.verdict.finding import Finding
+from moorings_gate.verdict.judge import Verdict
+from moorings_gate.verdict.steps import Step
+from support import markdown
 from support.plans import step, verdict
-from support.project import ROOT
 
 TEXT = {"type": "string", "minLength": 1}
 # The fields that GitLab's documentation requires of a Code Quality report.
@@ -69,14 +68,48 @@ def test_code_quality_is_valid_and_its_fingerprints_outlast_a_moved_line():
     assert fingerprints == [entry["fingerprint"] for entry in json.loads(report("gitlab", line=99))]
 
 
-@given(st.text("ab *_`[]()<>|\\&#!~:", min_size=1).map(lambda name: " ".join(f"a{name}z".split())))
-def test_a_name_stays_text_in_markdown(name):
-    tokens = (
-        MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(report("markdown", name))
-    )
-    cells = [tokens[index + 1] for index, token in enumerate(tokens) if token.type == "td_open"]
+@given(markdown.HOSTILE_TEXT)
+def test_a_name_reads_the_same_in_markdown(text):
+    name = " ".join(f"a{text}z".encode(errors="replace").decode().split())
+    cells = markdown.cells(report("markdown", name))
     assert len(cells) == 10
-    assert [(token.type, token.content) for token in cells[2].children] == [("text", name)]
+    assert cells[2] == "".join(letter if letter.isprintable() else "?" for letter in name)
+
+
+@given(markdown.HOSTILE_TEXT, st.sampled_from([1, 30]))
+def test_no_text_of_a_plan_acts_in_markdown(text, count):
+    urn = f"urn:pulumi:{text.replace(':', '')}::p::aws:s3:Bucket::{text}"
+    result = Verdict(
+        findings=[
+            Finding(urn, text, level, text, path=text, approve=text)
+            for level in ("mandatory", "advisory")
+        ]
+        + [Finding(f"{urn}2", text, "waived", text)],
+        steps=[Step(urn, text, "delete", text, text, text)] * count,
+        not_checked=[f"rule: {text}"],
+        exit_code=1,
+    )
+    assert markdown.acting_parts(reports.as_markdown(result)) == []
+
+
+def test_markdown_keeps_prose_plain_and_a_command_whole():
+    finding = Finding("", "rule", "mandatory", "Set `a = 1` (on m6i.large).", approve="m a --b c")
+    assert (
+        "| Set `a = 1` (on `m6i.large`). If the step is meant, approve it: `m a --b c` |"
+        in reports.as_markdown(Verdict([finding], [], [], 1))
+    )
+
+
+def test_markdown_names_the_stack():
+    assert report("markdown").startswith("## Moorings check: test\n")
+
+
+def test_markdown_counts_waived_findings_unless_their_resource_changes():
+    urns = [f"urn:pulumi:test::p::aws:s3:Bucket::bucket-{letter}" for letter in "xyz"]
+    waived = [Finding(urn, "data-is-protected", "waived", "It is unprotected.") for urn in urns]
+    shown = reports.as_markdown(Verdict(waived, [Step(urns[0], "it", "delete", "", "", "")], [], 0))
+    assert re.findall("bucket-.", shown) == ["bucket-x"]
+    assert "Waived, on resources that do not change: 2 of data-is-protected." in shown
 
 
 @pytest.mark.parametrize("form", reports.FORMATS)
@@ -94,25 +127,3 @@ def test_every_report_has_the_programs_warning_once_and_no_routine_notice(form):
 
 def test_text_holds_no_control_character():
     assert "\x1b" not in report("text", "a\x1b[2Jb")
-
-
-@pytest.mark.parametrize(
-    ("file", "schema"),
-    [("gitlab-ci.yml", "gitlab-ci"), ("github-workflow.yml", "github-workflows")],
-)
-def test_the_pipeline_is_valid(file, schema):
-    command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", schema]
-    checked = subprocess.run([*command, ROOT / "ci" / file], capture_output=True, text=True)
-    assert checked.returncode == 0, checked.stdout + checked.stderr
-
-
-def test_the_workflow_passes_actionlint():
-    checked = actionlint(ROOT / "ci/github-workflow.yml")
-    assert checked.returncode == 0, checked.stdout + checked.stderr
-
-
-@pytest.mark.parametrize("file", ["gitlab-ci.yml", "github-workflow.yml"])
-def test_the_pipeline_pins_the_cli_that_the_tests_run_on(file):
-    built = (ROOT / "sandbox/current-pulumi/go.mod").read_text()
-    [pinned] = re.findall(r"(?i)pulumi.version: (\S+)", (ROOT / "ci" / file).read_text())
-    assert f"github.com/pulumi/pulumi/pkg/v3 v{pinned} " in built

@@ -6,11 +6,13 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.metadata import version
+from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
 from moorings.exits import FINDINGS, FINE
-from moorings.lifecycle.urns import TERRAFORM, name_of, type_of
+from moorings.lifecycle.urns import TERRAFORM, name_of, stack_of, type_of
+from moorings_gate.reports.markdown_text import as_code, inert
 from moorings_gate.rules import GATE_RULES
 from moorings_gate.verdict.finding import Finding
 from moorings_gate.verdict.judge import PREVIEW_FAILED, REFUSED, WARNING, Verdict
@@ -19,9 +21,13 @@ from moorings_gate.verdict.steps import Step
 from moorings_gate.verdict.wording import details_of, why
 from moorings_policy.rules import RULES
 
+HEADING = "## Moorings check"
+
 _FOLD_PAST = 8
 """More steps than this that do the same thing are listed as one."""
 _ROWS_SHOWN = 20
+_LONGEST_MESSAGE = 4000
+_HOW_TO_APPROVE = "If the step is meant, approve it:"
 _WRAPPING: dict[str, Any] = {
     "initial_indent": " " * 12,
     "subsequent_indent": " " * 14,
@@ -51,33 +57,61 @@ def as_text(verdict: Verdict) -> str:
 
 
 def as_markdown(verdict: Verdict) -> str:
-    lines = [f"## Moorings check\n\n**{_conclusion(verdict)}**"]
-    lines += [f"\n{_escaped(line)}" for line in (*_totals(verdict), *verdict.not_checked)]
+    lines = [heading(_stack_name(verdict)), "", f"**{_conclusion(verdict)}**"]
+    lines += [f"\n{inert(line)}" for line in (*_totals(verdict), *verdict.not_checked)]
     failing = [finding for finding in verdict.findings if finding.level == "mandatory"]
     lines += _table("findings that fail", _FINDING_COLUMNS, map(_finding_cells, failing))
     groups = _grouped(verdict.steps)
     rows = [row for steps in groups for row in _step_rows(steps)]
     lines += _table("steps", ("Step", "Resource", "Why", "Cost"), rows)
     for steps in (group for group in groups if len(group) > _FOLD_PAST):
-        names = [f"- {_escaped(line)}" for line in _by_type(steps)]
+        names = [f"- {inert(line)}" for line in _by_type(steps)]
         lines += _folded(f"The {len(steps)} to {steps[0].operation}", ["", *names])
-    others = [finding for finding in verdict.reported if finding.level != "mandatory"]
-    return "\n".join([*lines, *_table("findings", _FINDING_COLUMNS, map(_finding_cells, others))])
+    return "\n".join([*lines, *_passing_findings(verdict)])
+
+
+def heading(stack: str) -> str:
+    return f"{HEADING}: {inert(stack)}" if stack else HEADING
+
+
+def _stack_name(verdict: Verdict) -> str:
+    urns = chain((step.urn for step in verdict.steps), (found.urn for found in verdict.reported))
+    return next((stack_of(urn).rpartition("/")[2] for urn in urns if urn.count("::") > 2), "")
+
+
+def _passing_findings(verdict: Verdict) -> list[str]:
+    """A waived finding is only counted, unless this plan changes its resource."""
+    changed = {step.urn for step in verdict.steps}
+    shown, waived = [], Counter[str]()
+    for finding in verdict.reported:
+        if finding.level == "waived" and finding.urn not in changed:
+            waived[finding.rule] += 1
+        elif finding.level != "mandatory":
+            shown.append(finding)
+    counts = ", ".join(f"{count} of {rule}" for rule, count in waived.items())
+    summary = ["", inert(f"Waived, on resources that do not change: {counts}.")] if waived else []
+    return [*_table("findings", _FINDING_COLUMNS, map(_finding_cells, shown)), *summary]
 
 
 def _finding_cells(finding: Finding) -> Sequence[str]:
-    return (finding.level, finding.rule, finding.title, finding.place, _explained(finding))
+    message = finding.message
+    if len(message) > _LONGEST_MESSAGE:
+        message = f"{message[:_LONGEST_MESSAGE]} (The log has the rest.)"
+    how = f" {_HOW_TO_APPROVE} {as_code(finding.approve)}" if finding.approve else ""
+    plain = (finding.level, finding.rule, finding.title, finding.place)
+    return (*map(inert, plain), inert(message, has_code=True) + how)
 
 
 def _step_rows(steps: Sequence[Step]) -> list[Sequence[str]]:
     is_folded = len(steps) > _FOLD_PAST
     labels = [f"{len(steps)} resources"] if is_folded else [step.label for step in steps]
-    return [(steps[0].operation, label, why(steps[0]), steps[0].cost) for label in labels]
+    rows = ((steps[0].operation, label, why(steps[0]), steps[0].cost) for label in labels)
+    return [[inert(cell) for cell in row] for row in rows]
 
 
 def _table(what: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
     head = ["", f"| {' | '.join(columns)} |", f"|{'---|' * len(columns)}"]
-    lines = [f"| {' | '.join(map(_escaped, cells))} |" for cells in rows]
+    lines = [f"| {' | '.join(cells)} |" for cells in rows]
     shown, rest = lines[:_ROWS_SHOWN], lines[_ROWS_SHOWN:]
     folded = _folded(f"{len(rest)} more {what}", [*head, *rest]) if rest else []
     return [*head, *shown, *folded] if lines else []
@@ -192,7 +226,7 @@ def _by_type(steps: Sequence[Step]) -> Iterator[str]:
 
 
 def _explained(finding: Finding, separator: str = " ") -> str:
-    how = f"{separator}If the step is meant, approve it: {finding.approve}"
+    how = f"{separator}{_HOW_TO_APPROVE} {finding.approve}"
     return finding.message + how if finding.approve else finding.message
 
 
@@ -201,7 +235,3 @@ def _conclusion(verdict: Verdict) -> str:
         return "The preview failed, so the update was not checked."
     count = sum(finding.level == "mandatory" for finding in verdict.findings)
     return f"Failed, with {count} finding{'s' * (count > 1)}." if count else "Passed."
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_{}\[\]<>#+!|~&@$%^]", r"\\\g<0>", " ".join(text.split()))
