@@ -18,6 +18,9 @@ moorings-check:
         unzip -q moorings.zip "$MOORINGS_TERRAFORM" -d %{venv}/tools
         export PATH="$PWD/%{venv}/tools:$PATH"
       fi
-    - |
-      %{../plan.sh}
+    # CHANGE: plan as your deployment does, with its -backend-config and -var-file.
+    - export TF_WORKSPACE="$MOORINGS_STACK"
+    - $MOORINGS_TERRAFORM init -input=false
+    # A role that only reads cannot take the state's lock.
+    - $MOORINGS_TERRAFORM plan -input=false -lock=false -out=moorings.tfplan
   %{parts/check.yml}
