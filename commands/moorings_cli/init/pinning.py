@@ -14,6 +14,8 @@ from moorings_cli.init import wheels
 from moorings_cli.init.rendering import template
 
 _CLOUD_SDKS = ("pulumi-aws==", "pulumi-oci==")
+# A login that only names environment variables, which pip fills in.
+_VARIABLES = re.compile(r"\$\{[A-Z0-9_]+\}(:\$\{[A-Z0-9_]+\})?")
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,10 @@ def _git_line(origin: dict[str, Any]) -> str:
 def _without_credentials(url: str) -> str:
     """An SSH user's name is no secret, and the server needs it. Over HTTP, it may be a token."""
     parts = urlsplit(url)
-    host = parts.netloc.rpartition("@")[2]
-    if parts.scheme == "ssh" and parts.username:
+    login, _, host = parts.netloc.rpartition("@")
+    if _VARIABLES.fullmatch(login):
+        host = parts.netloc
+    elif parts.scheme == "ssh" and parts.username:
         host = f"{parts.username}@{host}"
     # Not every pip takes a named requirement whose URL has no host.
     return f"{parts.scheme}://{host or 'localhost'}{parts.path}"
