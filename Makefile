@@ -50,7 +50,7 @@ test: lint
 	$(PYTEST) -m '$(QUICK)' $(SIDE_BY_SIDE)
 
 ## Run the other engine tests, on both CLIs. It needs Go and Node 20.
-test-all: install-test current-cli build/node/node_modules build/oldest-sdk
+test-all: install-test current-cli build/node/node_modules build/oldest-sdk build/gitlab-ci-local/node_modules
 	$(PYTEST) -m 'engine and not (main_path or current or shared)' $(SIDE_BY_SIDE)
 	$(ON_CURRENT) $(PYTEST) -m '(both_clis or current) and not (shared or history)' $(SIDE_BY_SIDE)
 
@@ -75,6 +75,12 @@ $(CURRENT)/pulumi: sandbox/current-pulumi/go.mod sandbox/current-pulumi/go.sum
 build/node/node_modules: examples/typescript/package.json
 	mkdir -p $(@D) && cp $< $(@D)
 	cd $(@D) && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+	touch $@
+
+# The date holds its dependencies at releases that run on Node 20.
+build/gitlab-ci-local/node_modules: tests/pipelines/package.json
+	mkdir -p $(@D) && cp $< $(@D)
+	cd $(@D) && npm install --before 2027-01-01 --no-package-lock --no-audit --no-fund --ignore-scripts
 	touch $@
 
 build/oldest-sdk: pyproject.toml | install-test

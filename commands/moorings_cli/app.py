@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 _COMMANDS = {
     "approve": "approve:approve",
     "check": "check:check",
+    "comment": "comment.command:comment",
     "init": "init.command:init",
     "migrate": "migrate.command:migrate",
     "rules": "rules.command:rules",

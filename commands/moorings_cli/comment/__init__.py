@@ -1,0 +1,1 @@
+"""`moorings comment`: keeps one comment for each stack in a merge request."""
