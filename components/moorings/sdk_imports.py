@@ -6,7 +6,7 @@ modules, which is most of a program's running time.
 
 import sys
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -38,9 +38,15 @@ class _Services(MetaPathFinder, Loader):
         vars(module)["__getattr__"] = partial(_load, module)
 
 
+@cache
+def _modules_in(folder: Path) -> dict[str, str]:
+    """By the name of the class that each would hold, in lower case."""
+    return {file.stem.replace("_", ""): file.stem for file in folder.glob("*.py")}
+
+
 def _load(service: ModuleType, name: str) -> Any:
     index = Path(str(service.__file__))
-    files = {file.stem.replace("_", ""): file.stem for file in index.parent.glob("*.py")}
+    files = _modules_in(index.parent)
     if name != "__all__" and name.startswith("_"):
         raise AttributeError(name)
     if name == "outputs" and name in files:

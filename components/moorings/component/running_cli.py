@@ -22,6 +22,7 @@ from moorings.errors import refusal
 
 _OPTION_PREFIX = "PULUMI_OPTION_"
 _READS_OPTION_VARIABLES_SINCE = (3, 208)
+_ASKS_FOR_DEBUG_MESSAGES = re.compile(r"--debug|--verbose|-[a-z]*[dv]")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,15 @@ class RunningCli:
         words = (word for argument in self.arguments for word in argument.split("=", 1))
         given = (value for key, value in pairwise(words) if key == f"--{name}")
         return [self._variable(name), *given][-1] or None
+
+    def shows_debug_messages(self) -> bool:
+        """Whether it was asked to print or log them. True if the CLI was not found."""
+        variables = (f"{_OPTION_PREFIX}DEBUG", f"{_OPTION_PREFIX}VERBOSE")
+        return (
+            not self.arguments
+            or any(map(_ASKS_FOR_DEBUG_MESSAGES.match, self.arguments))
+            or any(map(self.environment.get, variables))
+        )
 
     def _variable(self, name: str) -> str | None:
         value = self.environment.get(_OPTION_PREFIX + name.upper().replace("-", "_"))
