@@ -12,6 +12,7 @@ import psutil
 import pytest
 from pulumi.runtime.proto import provider_pb2, provider_pb2_grpc
 
+from moorings_sandbox.adapter import AdapterError
 from moorings_sandbox.adapter.catalogue import Catalogue
 from moorings_sandbox.adapter.plugin import TerraformPlugin
 from moorings_sandbox.adapter.servicer import Servicer, register
@@ -71,6 +72,24 @@ def test_nothing_outlives_the_adapter(ending, tmp_path):
         for process in left:
             process.kill()
         assert left == []
+
+
+@pytest.mark.engine
+def test_new_settings_are_validated_and_stored_ones_are_not(monkeypatch):
+    toolchain = Toolchain.for_user()
+    toolchain.install()
+    plugin = TerraformPlugin(toolchain.provider("oci"))
+    servicer = Servicer(plugin, Catalogue("oci", plugin, toolchain.prefix))
+    monkeypatch.setattr(plugin, "configure", (configured := []).append)
+    request = provider_pb2.ConfigureRequest(args={"auth": "Mistyped"})
+    try:
+        servicer.Configure(request, None)
+        servicer.CheckConfig(provider_pb2.CheckRequest(news=request.args), None)
+        with pytest.raises(AdapterError, match="Mistyped"):
+            servicer.Configure(request, None)
+    finally:
+        plugin.kill()
+    assert len(configured) == 1
 
 
 @pytest.mark.parametrize(

@@ -51,8 +51,10 @@ class TerraformPlugin:
             self._process.kill()
             self._process.communicate()
 
-    def configure(self, config: Any) -> None:
+    def validate(self, config: Any) -> None:
         self.call("PrepareProviderConfig", config=pack(config))
+
+    def configure(self, config: Any) -> None:
         self.call("Configure", terraform_version="1.11.0", config=pack(config))
 
     def ask(self, method: str, **fields: Any) -> Any:

@@ -51,6 +51,7 @@ class Servicer:
         self._catalogue = catalogue
         self._settings: Properties = {}
         self._scratch: ScratchProvider | None = None
+        self._owes_validation = False
 
     def GetPluginInfo(self, request: Any, context: Any) -> Any:
         return plugin_pb2.PluginInfo(version=self._catalogue.sdk_version)
@@ -64,6 +65,11 @@ class Servicer:
         return empty_pb2.Empty()
 
     def CheckConfig(self, request: Any, context: Any) -> Any:
+        """The bridge validates here, and so never validates settings that come from the state.
+
+        This leaves it to `Configure`, since the engine needs no provider for unchanged settings.
+        """
+        self._owes_validation = True
         return protocol.CheckResponse(inputs=request.news)
 
     def DiffConfig(self, request: Any, context: Any) -> Any:
@@ -86,6 +92,8 @@ class Servicer:
         given, shape = MessageToDict(request.args), self._catalogue[PROVIDER].shape
         settings = {key: revealed(given[key]) for key in given if key not in _ENGINE_SETTINGS}
         config = values.to_terraform(settings, shape)
+        if self._owes_validation:
+            self._plugin.validate(config)
         self._plugin.configure(config)
         self._settings = values.to_pulumi(config, shape)
         self._scratch = ScratchProvider(self._plugin, config)
