@@ -14,9 +14,10 @@ import typer
 
 from moorings.component.project import Project
 from moorings.exits import CouldNotRun
-from moorings_cli.shared import locks
+from moorings_cli.shared import locks, orphans
 
 _CHANGING_STEP = re.compile(r" [-+~]{1,2} +\S+ (?!.* refresh)| +moorings:\S+ \S+ +The new host")
+_CRASH = re.compile(r"^goroutine [0-9]+ .*\[running", re.MULTILINE)
 _READ_SETTINGS = ("config", "destroy", "preview", "refresh", "up")
 
 CwdOption = Annotated[
@@ -87,11 +88,12 @@ class Engine:
         options = ["--stack", self.stack] if self.stack else []
         if self.config_file and arguments[0] in _READ_SETTINGS:
             options += ["--config-file", str(self.config_file)]
+        mark = orphans.new_mark()
         try:
             process = subprocess.Popen(
                 ["pulumi", "--non-interactive", "--color=never", *arguments, *options],
                 cwd=self.cwd,
-                env={**self.environment, **(variables or {})},
+                env={**self.environment, **(variables or {}), **mark},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT if shown else subprocess.PIPE,
@@ -108,6 +110,8 @@ class Engine:
                 # Pulumi got the signal too. Killed, it would leave the stack locked.
                 process.communicate()
                 raise
+        if process.returncode < 0 or (process.returncode and _CRASH.search(stdout + stderr)):
+            orphans.end(mark)
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def run(self, *arguments: str | Path, **how: Any) -> str:
