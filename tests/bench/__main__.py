@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import growth, imports, previews, terraform_plans
+from bench import growth, imports, previews, terraform_plans, timeline
 
 PARTS = {
     "judging": growth.of_judging,
@@ -13,6 +13,7 @@ PARTS = {
     "terraform": growth.of_terraform,
     "checkov": terraform_plans.against_checkov,
     "tofu": previews.against_tofu,
+    "timeline": timeline.rows,
 }
 
 for name in sys.argv[1:] or PARTS:

@@ -18,8 +18,8 @@ CHECKOV_OPTIONS = (
 
 
 @contextmanager
-def deployed(folder):
-    project = Project.of_systems(folder, "network", "gitlab", "runners", "oke")
+def deployed(folder, systems=("network", "gitlab", "runners", "oke")):
+    project = Project.of_systems(folder, *systems)
     try:
         project.up()
         assert project.planned() == {}
