@@ -92,7 +92,7 @@ class ResourceType:
             prior_state=pack(prior),
             proposed_new_state=pack(planning.proposed(prior, config, self.shape)),
             config=pack(config),
-            prior_private=_private(state),
+            prior_private=self._private(state),
         )
         # Providers list the id whenever they list anything.
         replacing = [at for at in map(address_of, response.requires_replace) if at != ("id",)]
@@ -104,7 +104,7 @@ class ResourceType:
 
     def plan_deletion(self, state: Properties) -> ProviderPlan:
         prior = self.to_terraform(values.respelled(state, self.shape))
-        return ProviderPlan(prior, None, None, _private(state), [])
+        return ProviderPlan(prior, None, None, self._private(state), [])
 
     def changes(self, plan: ProviderPlan, news: Properties) -> list[diff.Difference]:
         prior, planned = (values.to_pulumi(side, self.shape) for side in (plan.prior, plan.planned))
@@ -124,7 +124,7 @@ class ResourceType:
 
     def read(self, state: Properties) -> Properties | None:
         current = self.to_terraform(values.respelled(state, self.shape))
-        return self._read(pack(current), _private(state))
+        return self._read(pack(current), self._private(state))
 
     def find(self, import_id: str) -> Properties | None:
         response = self._plugin.call("ImportResourceState", type_name=self._type_name, id=import_id)
@@ -169,10 +169,10 @@ class ResourceType:
             if field.name == "timeouts" and field.key is None and operation in operations:
                 config["timeouts"] = {**dict.fromkeys(operations), operation: f"{seconds:.0f}s"}
 
-
-def _private(state: Properties | None) -> bytes:
-    meta: str = (state or {}).get(META, "")
-    if not meta.startswith("{"):  # As an earlier release stored it.
-        return base64.b64decode(meta)
-    wrapped = json.loads(meta).get("private_state")
-    return base64.b64decode(wrapped) if wrapped else meta.encode()
+    def _private(self, state: Properties | None) -> bytes:
+        meta: str = (state or {}).get(META, "")
+        if not meta.startswith("{"):  # As an earlier release stored it.
+            return base64.b64decode(meta)
+        if self._framework:
+            return base64.b64decode(json.loads(meta).get("private_state", ""))
+        return meta.encode()
