@@ -9,6 +9,7 @@ import pulumi
 
 from moorings.arguments.outputs import Input, known
 from moorings.component.adoption import Pins
+from moorings.component.lookups import once_per_run
 from moorings.component.pins import pinned
 from moorings.component.stored import Deployed, stored_value
 from moorings.lifecycle.children import Child, name_part, pin_key
@@ -65,7 +66,7 @@ class Scope:
         if self.validation is not None:
             options["depends_on"] = [*(options.get("depends_on") or ()), self.validation]
         return pulumi.ResourceOptions(
-            parent=self.parent, transformations=[*pinning, *transformations], **options
+            parent=self.parent, transformations=[_record, *pinning, *transformations], **options
         )
 
     def _pin(self, child: pulumi.ResourceTransformationArgs) -> pulumi.ResourceTransformationResult:
@@ -76,3 +77,12 @@ class Scope:
     @property
     def lookup(self) -> pulumi.InvokeOptions:
         return pulumi.InvokeOptions(parent=self.parent)
+
+
+def declared_children() -> dict[tuple[type, str], pulumi.Resource]:
+    """Every component's children so far, by class and logical name."""
+    return once_per_run("children", dict)
+
+
+def _record(child: pulumi.ResourceTransformationArgs) -> None:
+    declared_children()[type(child.resource), child.name] = child.resource
