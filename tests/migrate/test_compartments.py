@@ -48,6 +48,6 @@ def test_one_compartment_is_written_once():
 def test_the_proof_fails_for_a_move():
     here, there = ({"compartmentId": name} for name in ("here", "there"))
     steps = life("update", "oci.Core.Subnet", "it", here, there, diff=["compartmentId"])
-    assert list(proof.disruptions(read_plan({"steps": steps}, (3, 281)))) == [
+    assert list(proof.disruptions(read_plan({"steps": steps}, (3, 281)), {})) == [
         "it (Subnet) would be moved to another compartment."
     ]

@@ -11,9 +11,11 @@ import typer
 from moorings.exits import FINDINGS, CouldNotRun
 from moorings.lifecycle.properties import format_path
 from moorings_cli.migrate import terraform_state
+from moorings_cli.migrate.dangling import dangling
 from moorings_cli.migrate.plan import Migration, plan
 from moorings_cli.shared.asking import YesOption
 from moorings_cli.shared.engine import CwdOption, Engine
+from moorings_cli.shared.printing import say
 
 
 def migrate(
@@ -25,6 +27,12 @@ def migrate(
         str | None, typer.Option("--stack", "-s", help="The stack to migrate into.")
     ] = None,
     cwd: CwdOption = Path(),
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also move all else, as plain resources in Python.")
+    ] = False,
+    rehearse: Annotated[
+        bool, typer.Option("--rehearse", help="Import and check in a throwaway backend.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the plan.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Show the plan as JSON.")] = False,
     module: Annotated[list[str] | None, typer.Option(help="Choose among several systems.")] = None,
@@ -51,17 +59,19 @@ def migrate(
         raise CouldNotRun("Write each answer as --set NAME=VALUE.")
     # All of a large state stays in use, so collecting garbage among it is wasted time.
     gc.set_threshold(100_000)
-    migration = plan(terraform_state.read(source, source.name), module or [], fleet)
-    print(_as_json(migration) if as_json else _as_text(migration))
+    migration = plan(terraform_state.read(source, source.name), module or [], fleet, everything)
+    say(_as_json(migration) if as_json else _as_text(migration))
     if migration.blocked:
         raise typer.Exit(FINDINGS)
     if not dry_run:
-        from moorings_cli.migrate.steps import carry_out
+        from moorings_cli.migrate import steps
 
         given = dict(answer.split("=", 1) for answer in answers or [])
         engine = Engine(cwd, stack)
+        if rehearse:
+            raise typer.Exit(steps.rehearse(migration, engine, given, policy_pack_config))
         folder = out or cwd / f"release-{engine.stack_name}"
-        raise typer.Exit(carry_out(migration, engine, given, yes, folder, policy_pack_config))
+        raise typer.Exit(steps.carry_out(migration, engine, given, yes, folder, policy_pack_config))
 
 
 def _as_json(migration: Migration) -> str:
@@ -84,7 +94,8 @@ def _as_json(migration: Migration) -> str:
         }
         for system in migration.systems
     ]
-    return json.dumps({"systems": systems, "resources": resources}, indent=2)
+    document = {"systems": systems, "resources": resources, "questions": migration.questions}
+    return json.dumps(document | {"dangling": list(dangling(migration))}, indent=2)
 
 
 def _as_text(migration: Migration) -> str:
@@ -96,11 +107,13 @@ def _as_text(migration: Migration) -> str:
         f"{decision.verdict:10}{decision.resource.address}\n{'':10}  {decision.reason}"
         for decision in by_verdict
     ]
-    lines += [
-        f"To be asked: {path}. {text}"
-        for system in migration.systems
-        for path, text in system.questions.items()
-    ]
+    if migration.systems:
+        lines.append(
+            "The first update adds tags to what is adopted, and creates Moorings' own roles, "
+            "alarms and rules beside it."
+        )
+    lines += dangling(migration)
+    lines += [f"To be asked: {path}. {text}" for path, text in migration.questions.items()]
     counts = Counter(decision.verdict for decision in migration.decisions)
     return "\n".join(
         [*lines, ", ".join(f"{count} {verdict}" for verdict, count in sorted(counts.items()))]

@@ -1,7 +1,6 @@
 """Imports with `pulumi import --file` and a refresh, which only read the cloud."""
 
 import json
-import sys
 import tempfile
 from collections.abc import Sequence
 from itertools import islice
@@ -12,6 +11,7 @@ from moorings import lifecycle
 from moorings.exits import CouldNotRun
 from moorings.lifecycle.tables import Holder
 from moorings_cli.migrate import pulumi_state
+from moorings_cli.migrate.progress import say
 from moorings_cli.migrate.recognised import Component, Import
 from moorings_cli.shared.engine import Engine
 
@@ -19,9 +19,9 @@ _BATCH = 50
 _IDENTIFYING_TYPES = (lifecycle.EBS_VOLUME, lifecycle.SCALING_GROUP, lifecycle.OKE_CLUSTER)
 
 
-def import_all(engine: Engine, project: str, imports: Sequence[Import]) -> None:
+def import_all(engine: Engine, imports: Sequence[Import]) -> None:
     """Skips resources that the stack already has, so an interrupted run can be repeated."""
-    prefix = f"urn:pulumi:{engine.stack_name}::{project}::"
+    prefix = pulumi_state.urn_prefix(engine)
     stored = {resource["urn"]: resource for resource in engine.stored_resources()}
     waiting = []
     for child in imports:
@@ -50,7 +50,7 @@ def import_all(engine: Engine, project: str, imports: Sequence[Import]) -> None:
 
 
 def _report(first: int, last: int, total: int) -> None:
-    print(f"Importing {first} to {last} of {total}...", file=sys.stderr)
+    say(f"Importing {first} to {last} of {total}...")
 
 
 def _is_protected(child: Import) -> bool:

@@ -10,15 +10,17 @@ from typing import Literal
 
 from moorings.aws.runners.children import FLEET_NAME, FLEET_NAME_RULE
 from moorings.exits import CouldNotRun
-from moorings_cli.migrate import gitlab, oke, runners
+from moorings_cli.migrate import first_update, gitlab, helpers, oke, runners
 from moorings_cli.migrate.fleet_names import fleet_names
 from moorings_cli.migrate.leftovers import how_to_remove
+from moorings_cli.migrate.plain.sdk import PACKAGES
+from moorings_cli.migrate.plain.selection import Selection
 from moorings_cli.migrate.recognised import RecognisedSystem
 from moorings_cli.migrate.terraform_state import State, TerraformResource, without_keys
 
-Verdict = Literal["adopt", "reference", "forget", "leave", "blocked"]
+Verdict = Literal["adopt", "move", "reference", "forget", "leave", "blocked"]
 
-_NO_CLOUD_OBJECT = ("null_", "random_", "time_", "tls_", "local_", "terraform_data")
+_ALARM = "aws_cloudwatch_metric_alarm"
 _MOST_CHOICES_SHOWN = 50
 
 
@@ -34,28 +36,45 @@ class Decision:
 
 @dataclass(frozen=True)
 class Migration:
+    state: State
     systems: Sequence[RecognisedSystem]
     decisions: Sequence[Decision]
+    plain: Selection | None
+    """With --all, what becomes plain Python."""
+
+    @property
+    def questions(self) -> dict[str, str]:
+        """What the state cannot supply, by the setting's path."""
+        asking = [*([self.plain] if self.plain else []), *self.systems]
+        return {path: text for part in asking for path, text in part.questions.items()}
 
     @property
     def blocked(self) -> bool:
         return any(decision.verdict == "blocked" for decision in self.decisions)
 
 
-def plan(state: State, modules: Sequence[str], fleet: str | None = None) -> Migration:
+def plan(
+    state: State, modules: Sequence[str], fleet: str | None = None, everything: bool = False
+) -> Migration:
     try:
         systems = _recognise(state, modules, fleet)
+        plain = Selection(state, systems) if everything else None
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise CouldNotRun(
             "A resource lacks an attribute that its provider always writes. "
             "Run `terraform refresh`, and try again."
         ) from error
-    decider = _Decider(state, systems)
+    if not systems and not everything:
+        raise CouldNotRun(
+            "This state holds no GitLab server, no cattle-ops runner and no OKE cluster. "
+            "To move all of it as plain resources, pass --all."
+        )
+    decider = _Decider(state, systems, plain)
     # A deposed object shares its address with the current one, and the address gets one verdict.
     deposed_last = sorted(state.managed, key=lambda resource: resource.deposed)
     by_address = {resource.address: resource for resource in deposed_last}
     decisions = [decider.decide(by_address[address]) for address in sorted(by_address)]
-    return Migration(systems, decisions)
+    return Migration(state, systems, decisions, plain)
 
 
 def _recognise(state: State, modules: Sequence[str], fleet: str | None) -> list[RecognisedSystem]:
@@ -78,11 +97,6 @@ def _recognise(state: State, modules: Sequence[str], fleet: str | None) -> list[
             systems += [kind.recognise(state, anchor) for anchor in chosen]
     if not systems and all_anchors:
         raise _must_choose("No system is in that module.", all_anchors)
-    if not systems:
-        raise CouldNotRun(
-            "This state holds no GitLab server built like Azul's, no cattle-ops runner and no OKE "
-            "cluster. Check that it is the right state."
-        )
     return systems
 
 
@@ -128,8 +142,11 @@ def _must_choose(problem: str, anchors: Sequence[TerraformResource]) -> CouldNot
 
 
 class _Decider:
-    def __init__(self, state: State, systems: Sequence[RecognisedSystem]) -> None:
+    def __init__(
+        self, state: State, systems: Sequence[RecognisedSystem], plain: Selection | None
+    ) -> None:
         self._systems = systems
+        self._plain = plain
         self._unsettled = {
             resource.address: resource
             for resource in state.managed
@@ -140,35 +157,59 @@ class _Decider:
         self._released = {
             without_keys(resource.address)
             for resource in state.managed
-            if self._releasing(resource) or any(resource in system.imports for system in systems)
+            if self._releasing(resource)
+            or any(resource in system.imports for system in systems)
+            or (plain and resource in plain.resources)
         }
 
     def decide(self, resource: TerraformResource) -> Decision:
         releasing = self._releasing(resource)
         importing = next((system for system in self._systems if resource in system.imports), None)
-        has_no_object = resource.type.startswith(_NO_CLOUD_OBJECT)
+        moving = self._plain.resources.get(resource) if self._plain else None
+        has_no_object = helpers.is_helper(resource)
         needed = sorted(self._released.intersection(resource.dependencies))
-        is_released = bool(importing or releasing or (has_no_object and needed))
+        is_forgotten = has_no_object and bool(self._plain or releasing or needed)
+        is_released = bool(importing or moving or is_forgotten or (releasing and not self._plain))
 
-        if reason := self._blocker(resource, is_released, exempt=bool(importing or has_no_object)):
+        exempt = bool(importing or moving or has_no_object)
+        if reason := self._blocker(resource, is_released, exempt):
             return Decision(resource, "blocked", reason)
         if importing:
             child = importing.imports[resource]
             kind = child.type.rpartition(":")[2]
             reason = f"Becomes {child.name} ({kind}) of the {importing.title}."
+            reason += first_update.in_words(child.type)
             return Decision(resource, "adopt", reason, released=True, import_id=child.id)
-        if has_no_object and is_released:
+        if moving:
+            reason = f"Becomes {moving.name} ({moving.kind.python_name})."
+            return Decision(resource, "move", reason, released=True)
+        if is_forgotten:
             reason = "It has no cloud object. It leaves the state with no provisioner firing."
+            if any(helpers.generated(resource)):
+                kept = (
+                    "goes into the stack's config"
+                    if self._plain
+                    else "is lost, unless you pass --all"
+                )
+                reason += f" Its value {kept}."
             return Decision(resource, "forget", reason, released=True)
 
         role = self._roles.get(resource)
-        if releasing:
+        if is_released and releasing:
             removal = f"{releasing.remarks.get(resource, '')} {how_to_remove(resource)}"
             advice = f"Keep it: it is {role}." if role else removal
             reason = f"Unmanaged once its module is released. {advice.strip()}"
             return Decision(resource, "leave", reason, released=True)
         instead = "give it the id, or a data source, instead"
         depends = f" It depends on {', '.join(needed)}: {instead}." if needed else ""
+        if self._plain:
+            return Decision(resource, "leave", f"{_why_it_stays(resource)}{depends}")
+        if resource.type == _ALARM and (host := self._host_named_by(resource)):
+            reason = (
+                f"It watches {host.address} by its id, so a new host would go unwatched. "
+                "Move it too with --all, and it follows the host."
+            )
+            return Decision(resource, "leave", f"{reason}{depends}")
         if role:
             reason = f"Stays in Terraform, and is passed as {role}.{depends}"
             return Decision(resource, "reference", reason)
@@ -195,12 +236,27 @@ class _Decider:
         # An old dynamic group would only stop matching, and the operator gets one of its own.
         if exempt or (is_released and resource.type == "oci_identity_dynamic_group"):
             return None
-        content = json.dumps(resource.attributes) if self._hosts else ""
-        for host in self._hosts:
-            if host.id in content:
-                return (
-                    f"It holds the id of {host.address}, "
-                    "and would break when that host is replaced. "
-                    "Point it at the network interface or a tag, or remove it."
-                )
+        if resource.type != _ALARM and (host := self._host_named_by(resource)):
+            moving = "" if self._plain else ", move it too with --all"
+            return (
+                f"It holds the id of {host.address}, and would break when that host is replaced. "
+                f"Point it at a tag{moving}, or remove it."
+            )
         return None
+
+    def _host_named_by(self, resource: TerraformResource) -> TerraformResource | None:
+        content = json.dumps(resource.attributes) if self._hosts else ""
+        return next((host for host in self._hosts if host.id in content), None)
+
+
+def _why_it_stays(resource: TerraformResource) -> str:
+    package = resource.type.partition("_")[0]
+    if package in PACKAGES:
+        return (
+            f"The installed pulumi_{package} has no such type. Upgrade it and run this again, or "
+            "keep the resource in Terraform."
+        )
+    return (
+        f"Only AWS and OCI resources move. Keep it in Terraform, or adopt it with `pulumi import` "
+        f"and Pulumi's {package} package."
+    )

@@ -1,13 +1,16 @@
 """Checks in a preview that the first `pulumi up` after a migration will disturb nothing."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from moorings import lifecycle
 from moorings.arguments.setting import Impact
 from moorings.aws import GitLabSettings
 from moorings.component.changes import driven_inputs
-from moorings.lifecycle.properties import format_path, parse_path, value_at
+from moorings.lifecycle.properties import covers, format_path, parse_path, value_at
 from moorings.oci import HostSettings, NodePool
+from moorings_cli.migrate.first_update import ONLY_STORED, first_updates
 from moorings_gate.model.causes import explain
 from moorings_gate.model.plan import Plan, PlannedChange
 from moorings_gate.rules.effects import starts_refresh
@@ -17,29 +20,96 @@ _RESTARTS = [
     *driven_inputs(HostSettings, Impact.RESTART),
 ]
 _NEW_NODES = driven_inputs(NodePool, Impact.NEW_HOSTS)
+_TAGS = (("tagsAll", "tags"), ("freeformTags",), ("definedTags",))
 # Each element of these grants access or a route.
 _MAY_ONLY_GROW = (
     *("securityGroups", "securityListIds", "routeRules", "ingress", "egress"),
+    "suspendedProcesses",
     *("createVnicDetails.nsgIds", "endpointConfig.nsgIds", "nodeConfigDetails.nsgIds"),
 )
 
 
-def disruptions(plan: Plan) -> Iterator[str]:
+Listed = Mapping[str, Mapping[str, str]]
+"""By a plain resource's URN, each input that may change, with the reason."""
+
+
+def disruptions(plan: Plan, listed: Listed) -> Iterator[str]:
+    adopting = {
+        component.urn
+        for change in plan.by_urn.values()
+        if change.stored and change.is_in_a_cloud and (component := plan.component_of(change))
+    }
     for change in plan.by_urn.values():
+        component = plan.component_of(change)
+        if not change.is_in_a_cloud:
+            continue
         if change.operation == "replace":
             yield f"{change.label} would be replaced, because {explain(plan, change)}."
-        elif change.operation == "delete" and not change.type.startswith("pulumi:providers:"):
+        elif change.operation == "delete":
             yield f"{change.label} would be deleted."
+        elif change.operation == "create" and not (component and component.urn in adopting):
+            yield f"{change.label} would be created, and is no part of what was adopted."
         elif change.operation == "update":
-            yield from (f"{change.label} would {harm}." for harm in _harms(change))
+            reasons = _reasons(plan, change, listed)
+            unlisted = [key for key, reason in reasons.items() if reason is None]
+            harms = [*_harms(change), *_lost_tags(change)]
+            if unlisted and not harms:
+                harms.append(f"change its {', '.join(unlisted)}, which the plan did not list")
+            yield from (f"{change.label} would {harm}." for harm in harms)
 
 
-def pending_changes(plan: Plan) -> Iterator[str]:
+def pending_changes(plan: Plan, listed: Listed) -> Iterator[str]:
     for change in plan.by_urn.values():
-        if change.operation == "create" and change.new.get("custom"):
+        if change.operation == "create" and change.is_in_a_cloud:
             yield f"create {change.label}"
-        elif change.operation == "update":
-            yield f"update {change.label}: {', '.join(sorted(map(format_path, change.changed)))}"
+        elif change.operation == "update" and change.is_in_a_cloud:
+            by_reason: dict[str, list[str]] = defaultdict(list)
+            for path, reason in _reasons(plan, change, listed).items():
+                by_reason[reason or "not listed"].append(path)
+            parts = (f"{', '.join(paths)} ({reason})" for reason, paths in by_reason.items())
+            yield f"update {change.label}: {'; '.join(parts)}"
+
+
+def _reasons(plan: Plan, change: PlannedChange, listed: Listed) -> dict[str, str | None]:
+    """Why each input changes. None for one that must not."""
+    allowed = (
+        first_updates(change.type) if plan.component_of(change) else listed.get(change.urn, {})
+    )
+    reasons: dict[str, str | None] = {}
+    for path in sorted(change.changed - change.recomputed, key=str):
+        is_undeclared = path[0] in change.defaulted or value_at(change.inputs, path) is None
+        if field := next((text for text in allowed if covers(parse_path(text), path)), None):
+            reasons[field] = allowed[field]
+        elif is_undeclared and value_at(change.live, path) is None:
+            # A refresh fills in all that the cloud knows of, so this default is the provider's own.
+            reasons[format_path(path)] = ONLY_STORED
+        else:
+            reasons[format_path(path)] = None
+    return reasons
+
+
+def _lost_tags(change: PlannedChange) -> Iterator[str]:
+    for places in _TAGS:
+        if not change.touches(places):
+            continue
+        before, after = (_tags_in(side, places) for side in (change.live, change.inputs))
+        lost = [
+            key
+            for key, value in before.items()
+            if after.get(key) != value
+            and not any(change.ignores(format_path((place, key))) for place in places)
+        ]
+        if lost:
+            yield f"lose the tag{'s' * (len(lost) > 1)} {', '.join(sorted(lost))}"
+
+
+def _tags_in(properties: Mapping[str, Any], places: Sequence[str]) -> dict[str, Any]:
+    tags: dict[str, Any] = {}
+    for found in map(properties.get, places):
+        if isinstance(found, list):  # A scaling group's.
+            found = {tag.get("key"): tag.get("value") for tag in found if isinstance(tag, dict)}
+        tags |= found if isinstance(found, dict) else {}
+    return tags
 
 
 def _harms(change: PlannedChange) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """The edits to the Pulumi state that `pulumi import` cannot make."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from moorings import lifecycle
@@ -11,6 +12,34 @@ from moorings_cli.migrate.recognised import Component, Import
 from moorings_cli.shared.engine import Engine
 
 Stored = dict[str, dict[str, Any]]
+
+
+def has_stack(engine: Engine) -> bool:
+    return "no stack named" not in engine.attempt("stack", "export").stderr
+
+
+def urn_prefix(engine: Engine) -> str:
+    return f"urn:pulumi:{engine.stack_name}::{engine.project().name}::"
+
+
+@contextmanager
+def edited_state(engine: Engine) -> Iterator[list[dict[str, Any]]]:
+    """The stack's resources. If the list has changed when the block ends, it is stored."""
+    document = json.loads(engine.run("stack", "export"))
+    before = document["deployment"].get("resources") or []
+    resources = document["deployment"]["resources"] = list(before)
+    yield resources
+    if resources != before:
+        engine.run("stack", "import", given=json.dumps(document))
+
+
+def root_of(prefix: str, resources: list[dict[str, Any]]) -> str:
+    """The URN of the stack's own resource, which is added if no update has stored it yet."""
+    stack, project = prefix.removeprefix("urn:pulumi:").split("::")[:2]
+    urn = f"{prefix}pulumi:pulumi:Stack::{project}-{stack}"
+    if not any(resource["urn"] == urn for resource in resources):
+        resources.insert(0, {"urn": urn, "custom": False, "type": "pulumi:pulumi:Stack"})
+    return urn
 
 
 def boot_keys(kind: str) -> set[str]:
@@ -23,25 +52,22 @@ def complete(engine: Engine, prefix: str, imports: Sequence[Import]) -> None:
     An import would write boot data, and any secret in it, to the backend in clear. So a host enters
     the state as an id whose boot data is marked secret, and a refresh then reads it.
     """
-    document = json.loads(engine.run("stack", "export"))
-    before = document["deployment"]["resources"]
-    # A replaced resource that awaits deletion shares its URN with the live one.
-    stored = {
-        f"{at}" if resource.get("delete") else resource["urn"]: resource
-        for at, resource in enumerate(before)
-    }
-    for child in imports:
-        urn = child.urn(prefix)
-        if urn not in stored:
-            _add_host(stored, prefix, child)
-        elif child.only:
-            # From CLI 3.174, an import stores every input whatever it is asked for.
-            inputs = stored[urn].get("inputs", {})
-            kept = {key: inputs[key] for key in inputs if key in child.only or key == "__defaults"}
-            stored[urn] = stored[urn] | {"inputs": kept}
-    if list(stored.values()) != before:
-        document["deployment"]["resources"] = list(stored.values())
-        engine.run("stack", "import", given=json.dumps(document))
+    with edited_state(engine) as resources:
+        # A replaced resource that awaits deletion shares its URN with the live one.
+        stored = {
+            f"{at}" if resource.get("delete") else resource["urn"]: resource
+            for at, resource in enumerate(resources)
+        }
+        for child in imports:
+            urn = child.urn(prefix)
+            if urn not in stored:
+                _add_host(stored, prefix, child)
+            elif child.only:
+                # From CLI 3.174, an import stores every input whatever it is asked for.
+                inputs = stored[urn].get("inputs", {})
+                kept = {key: inputs[key] for key in inputs if key in (*child.only, "__defaults")}
+                stored[urn] = stored[urn] | {"inputs": kept}
+        resources[:] = stored.values()
 
     unread_hosts = [
         child

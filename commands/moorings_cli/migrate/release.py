@@ -2,8 +2,10 @@
 
 import shlex
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
+from moorings_cli.migrate.dangling import dangling
 from moorings_cli.migrate.plan import Migration
 from moorings_cli.migrate.terraform_state import without_keys
 
@@ -16,18 +18,15 @@ _STATE_RM = '"${TERRAFORM:-terraform}" state rm'
 def write_release(migration: Migration, folder: Path) -> list[str]:
     """Returns the addresses that only `state rm` can release."""
     addresses = sorted(_released_addresses(migration))
-    staying = [
-        without_keys(decision.resource.address)
+    staying = {
+        start
         for decision in migration.decisions
         if not decision.released
-    ]
+        for start in accumulate(decision.resource.block.split("."), "{}.{}".format)
+    }
     # A `removed` block takes no key, so it would release the other instances too.
-    state_rm_only = [
-        address
-        for address in addresses
-        if any(f"{other}.".startswith(f"{without_keys(address)}.") for other in staying)
-    ]
-    removable = [without_keys(address) for address in addresses if address not in state_rm_only]
+    state_rm_only = [address for address in addresses if without_keys(address) in staying]
+    removable = [block for block in map(without_keys, addresses) if block not in staying]
     blocks = [_REMOVED.format(address) for address in dict.fromkeys(removable)]
     unmanaged = [
         f"{decision.resource.address}\n  {decision.reason}\n"
@@ -40,13 +39,19 @@ def write_release(migration: Migration, folder: Path) -> list[str]:
         "removed.tf": "\n".join([_REMOVED_HEADER, *blocks]),
         "state-rm.sh": "".join([_SCRIPT_HEADER, *commands]),
         "unmanaged.txt": "".join(unmanaged),
+        "dangling.txt": "".join(f"{line}\n" for line in dangling(migration)),
     }.items():
         (folder / name).write_text(text, encoding="utf-8")
     return state_rm_only
 
 
 def _released_addresses(migration: Migration) -> Iterator[str]:
-    modules = [system.released_module for system in migration.systems if system.released_module]
+    staying = [decision.resource for decision in migration.decisions if not decision.released]
+    modules = [
+        module
+        for module in (system.released_module for system in migration.systems)
+        if module and not any(resource.is_within(module) for resource in staying)
+    ]
     yield from (".".join(module) for module in modules)
     for decision in migration.decisions:
         if decision.released and not any(decision.resource.is_within(module) for module in modules):

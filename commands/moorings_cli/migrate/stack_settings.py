@@ -1,6 +1,7 @@
 """Writes a migration into a stack's settings file, and keeps the rest of it as it is."""
 
 import copy
+import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,14 +15,17 @@ from moorings.lifecycle.properties import PropertyPath, format_path, parse_path,
 from moorings.settings.layers import inherited_grants
 from moorings.settings_keys import SetTwice, config_key
 from moorings_cli.migrate.boot_settings import record_boot_settings
+from moorings_cli.migrate.plain.selection import Selection
 from moorings_cli.migrate.questions import answers_to, is_secret
 from moorings_cli.migrate.recognised import RecognisedSystem
 from moorings_cli.shared.engine import Engine
 
 
 class SettingsFile:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, plain: Selection | None = None) -> None:
         self._engine = engine
+        self._provider_settings = plain.config if plain else {}
+        self._provider_questions = plain.questions if plain else {}
         self._yaml = YAML()
         self._yaml.preserve_quotes = True
         self._yaml.width = 1000
@@ -31,37 +35,65 @@ class SettingsFile:
         if self.file.suffix == ".json":
             raise CouldNotRun(f"A migration writes YAML. Rename {project.file} to Pulumi.yaml.")
 
+    def config(self) -> Any:
+        """As the file has it, with secrets encrypted."""
+        return self._load(self.file).get("config") or {}
+
+    def values(self) -> dict[str, Any]:
+        """As the program gets it: by full key, and with secrets in clear."""
+        printed = json.loads(self._engine.run("config", "--json", "--show-secrets"))
+        return {key: shown.get("objectValue", shown.get("value")) for key, shown in printed.items()}
+
     def still_to_write(self, systems: Sequence[RecognisedSystem]) -> list[RecognisedSystem]:
         """The systems that no earlier run wrote. Raises if their settings keys are taken."""
-        config = self._load(self.file).get("config") or {}
+        config = self.config()
         unwritten = [system for system in systems if not self._has(config, system)]
         self._merged(copy.deepcopy(config), unwritten)
         return unwritten
 
     def ask(self, systems: Sequence[RecognisedSystem], given: Mapping[str, str]) -> dict[str, str]:
-        config = self._load(self.file).get("config") or {}
+        config = self.config()
+        settled = self._provider_questions.keys() & config.keys()
         questions = {
+            key: text for key, text in self._provider_questions.items() if key not in settled
+        }
+        questions |= {
             path: text
             for system in systems
             for path, text in system.questions.items()
             if not (is_secret(path) and value_at(config, self._path(path)))
         }
-        return answers_to(questions, given) if systems else {}
+        # The same command must work again after an interruption.
+        new = {key: given[key] for key in given if key in questions or key not in settled}
+        return answers_to(questions, new) if questions or systems else {}
 
     def write(self, systems: Sequence[RecognisedSystem], answers: Mapping[str, str]) -> None:
-        if not systems:
-            return
         for path in filter(is_secret, answers):
             setting, dot, rest = path.partition(".")
-            full_path = self._key(setting) + dot + rest
-            self._engine.run("config", "set", "--path", "--secret", full_path, given=answers[path])
-        document = self._load(self.file)
-        config = document["config"] = self._merged(document.get("config") or {}, systems)
+            self.set_secret(self._key(setting) + dot + rest, answers[path])
+        config = self._merged(self.config(), systems)
         for text, answer in answers.items():
             if not is_secret(text):
                 self._answer(config, self._path(text), answer.strip())
         for system in systems:
             record_boot_settings(system, config[self._key(system.key)])
+        self.replace(config)
+
+    def add(self, values: Mapping[str, Any]) -> None:
+        """Keys that the file has keep their values."""
+        config = self.config()
+        config.update({key: value for key, value in values.items() if key not in config})
+        self.replace(config)
+
+    def set_secret(self, path: str, text: str) -> None:
+        # The CLI takes one line ending off its input.
+        self._engine.run("config", "set", "--path", "--secret", path, given=f"{text}\n")
+
+    def replace(self, config: Any) -> None:
+        document = self._load(self.file)
+        if config == (document.get("config") or {}):
+            return
+        document["config"] = config
         self.file.parent.mkdir(parents=True, exist_ok=True)
         draft = self.file.with_suffix(".draft")
         with draft.open("wb") as stream:
@@ -85,7 +117,7 @@ class SettingsFile:
     @cached_property
     def _written_keys(self) -> set[str]:
         """The file's config keys before this run. Keys added later follow their spelling."""
-        return set(self._load(self.file).get("config") or {})
+        return set(self.config())
 
     def _has(self, config: Any, system: RecognisedSystem) -> bool:
         """Whether the stack has the system. Raises if that is under another fleet name."""
@@ -105,6 +137,8 @@ class SettingsFile:
         return False
 
     def _merged(self, config: Any, systems: Sequence[RecognisedSystem]) -> Any:
+        for key, value in self._provider_settings.items():
+            config[key] = self._joined(key, config.get(key), value)
         for system in systems:
             own = value_at(system.config, system.path)
             own.setdefault("adopted", {})["source"] = system.anchor.id

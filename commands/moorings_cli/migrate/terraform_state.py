@@ -5,10 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from moorings.exits import CouldNotRun
-from moorings.lifecycle.properties import parse_path, value_at
+from moorings.lifecycle.properties import PropertyPath, parse_path, value_at
+from moorings_gate.terraform_reader.values import marked_paths
 
 MOST_BYTES = 512_000_000
 
@@ -29,12 +30,22 @@ class TerraformResource:
     managed: bool
     tainted: bool
     deposed: bool
+    provider: str = ""
+    """Its provider's address, with any alias. `show -json` gives no alias."""
+    schema_version: int = 0
+    sensitive: Sequence[PropertyPath] = ()
+    create_before_destroy: bool = False
 
     @property
     def address(self) -> str:
         key = "" if self.key is None else f"[{json.dumps(self.key, ensure_ascii=False)}]"
         mode = [] if self.managed else ["data"]
         return ".".join([*self.module, *mode, self.type, self.name]) + key
+
+    @property
+    def block(self) -> str:
+        """The address by which a configuration, or another resource's `dependencies`, names it."""
+        return ".".join([*map(without_keys, self.module), self.type, self.name])
 
     @property
     def id(self) -> str:
@@ -46,6 +57,11 @@ class TerraformResource:
 
     def is_within(self, module: tuple[str, ...]) -> bool:
         return self.module[: len(module)] == module
+
+
+class Output(NamedTuple):
+    value: Any
+    sensitive: bool
 
 
 def without_keys(address: str) -> str:
@@ -61,8 +77,12 @@ def module_path(text: str) -> tuple[str, ...]:
 
 
 class State:
-    def __init__(self, resources: Sequence[TerraformResource]) -> None:
+    def __init__(
+        self, resources: Sequence[TerraformResource], outputs: Mapping[str, Output] | None = None
+    ) -> None:
+        self.outputs = outputs or {}
         self.managed = [resource for resource in resources if resource.managed]
+        self.data_sources = [resource for resource in resources if not resource.managed]
         self._by_type: dict[str, list[TerraformResource]] = defaultdict(list)
         for resource in self.managed:
             if not resource.deposed:
@@ -101,7 +121,7 @@ def read(source: BinaryIO, name: str) -> State:
         ) from error
     del content
     try:
-        state = State(list(_resources(document, name)))
+        state = State(list(_resources(document, name)), _outputs(document))
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise CouldNotRun(f"{name} is JSON, but not shaped like a state. {_FIX}") from error
     if not state.managed:
@@ -142,6 +162,14 @@ def _resources(document: Any, name: str) -> Iterator[TerraformResource]:
     return (_stored(block, instance) for block in blocks for instance in block["instances"])
 
 
+def _outputs(document: Any) -> dict[str, Output]:
+    outputs = document.get("values", document).get("outputs") or {}
+    return {
+        name: Output(output.get("value"), bool(output.get("sensitive")))
+        for name, output in outputs.items()
+    }
+
+
 def _stored(block: Any, instance: Any) -> TerraformResource:
     # Terraform before 0.12 stored flat text. Only its plain attributes are of use.
     values = instance["attributes"] if "attributes" in instance else instance["attributes_flat"]
@@ -151,18 +179,27 @@ def _stored(block: Any, instance: Any) -> TerraformResource:
         "depends_on": instance.get("dependencies"),
         "tainted": instance.get("status") == "tainted",
         "deposed_key": instance.get("deposed"),
+        "provider_name": instance.get("provider") or block.get("provider"),
+        "schema_version": instance.get("schema_version"),
+        "create_before_destroy": instance.get("create_before_destroy"),
     }
-    return _resource(block.get("module", ""), block | as_shown)
+    sensitive = [tuple(map(_step, path)) for path in instance.get("sensitive_attributes") or ()]
+    return _resource(block.get("module", ""), block | as_shown, sensitive)
+
+
+def _step(step: Any) -> Any:
+    return step["value"] if step["type"] == "get_attr" else step["value"]["value"]
 
 
 def _shown(module: Any) -> Iterator[TerraformResource]:
     for resource in module.get("resources", []):
-        yield _resource(module.get("address", ""), resource)
+        sensitive = list(marked_paths(resource.get("sensitive_values")))
+        yield _resource(module.get("address", ""), resource, sensitive)
     for child in module.get("child_modules", []):
         yield from _shown(child)
 
 
-def _resource(module: str, shown: Any) -> TerraformResource:
+def _resource(module: str, shown: Any, sensitive: Sequence[PropertyPath]) -> TerraformResource:
     """`shown` is one resource as `show -json` prints it."""
     # These end up in HCL, where nothing can quote them.
     if not re.fullmatch(r"[\w-]+\.[\w-]+", ".".join([shown["type"], shown["name"]])):
@@ -177,4 +214,8 @@ def _resource(module: str, shown: Any) -> TerraformResource:
         {"managed": True, "data": False}[shown["mode"]],
         bool(shown.get("tainted")),
         bool(shown.get("deposed_key")),
+        str(shown.get("provider_name") or ""),
+        int(shown.get("schema_version") or 0),
+        sensitive,
+        bool(shown.get("create_before_destroy")),
     )

@@ -1,0 +1,56 @@
+"""What in Terraform's configuration will refer to nothing once the released blocks are deleted."""
+
+import re
+from collections.abc import Iterator
+
+from moorings.lifecycle.properties import texts_in
+from moorings_cli.migrate.plan import Migration
+
+# A shorter value, such as a port or "true", could come from anywhere.
+_SHORTEST_TRACED = 4
+
+
+def dangling(migration: Migration) -> Iterator[str]:
+    """A state does not say what an output refers to, so that is judged by its value."""
+    released = [decision.resource for decision in migration.decisions if decision.released]
+    blocks = {resource.block for resource in released}
+    staying = [decision.resource for decision in migration.decisions if not decision.released]
+    for resource in (*staying, *(migration.state.data_sources if staying else ())):
+        if needed := sorted(blocks.intersection(resource.dependencies)):
+            yield (
+                f"{resource.address} depends on {', '.join(needed)}. "
+                "Give it the id, or a data source, instead."
+            )
+    if migration.plain:
+        for name in migration.state.outputs:
+            yield (
+                f"output.{name} becomes a stack output. Delete it, and give whatever reads it "
+                "the stack's."
+            )
+    elif migration.state.outputs:
+        yield from _outputs(migration)
+
+
+def _outputs(migration: Migration) -> Iterator[str]:
+    holders: dict[str, str] = {}
+    # A value that several resources hold comes from the one with the fewest dependencies.
+    for decision in sorted(migration.decisions, key=lambda one: len(one.resource.dependencies)):
+        for text in texts_in(decision.resource.attributes):
+            if len(text) >= _SHORTEST_TRACED:
+                holders.setdefault(text, decision.resource.address if decision.released else "")
+    released = {text: address for text, address in holders.items() if address}
+    for name, output in migration.state.outputs.items():
+        values = list(texts_in(output.value))
+        exact = {released[value] for value in values if value in released}
+        # Such as a URL that is built around a host name.
+        within = {
+            released[word]
+            for value in values
+            if value not in holders
+            for word in re.findall(r"[\w.-]{8,}", value)
+            if word in released
+        }
+        if sources := sorted(exact | within):
+            yield (
+                f"output.{name} comes from {', '.join(sources)}. Delete it, or use a data source."
+            )
