@@ -130,6 +130,7 @@ def _yaml_files(name):
         ({"main.tf": ""}, {"name": "other"}, "Leave out --name"),
         ({"main.tf": ""}, {"stacks": ["$(id)"]}, "cannot name the stack"),
         ({"Pulumi.yaml": "name: a"}, {}, "Name each with --stack"),
+        ({"Pulumi.yaml": "name: [a"}, {"stacks": ["eu"]}, "has no `name`, or is not YAML"),
         ({".github": "The last folder to be made."}, {}, "Move it away"),
         ({"README.md": "a", "README.md.moorings-new": "b"}, {}, "Move it away"),
     ],
@@ -140,6 +141,11 @@ def test_a_refusal_leaves_the_folder_as_it_was(folder, files, options, fix):
         init(folder, Ci.GITHUB, **options)
     assert content(folder) == files
     assert len(list(folder.iterdir())) == len(files)
+
+
+def test_a_folder_that_cannot_be_read_is_named(tmp_path):
+    with pytest.raises(CouldNotRun, match="File name too long"):
+        init(tmp_path / ("a" * 300), Ci.GITHUB, "infra")
 
 
 def test_an_interrupted_run_removes_its_folders_too(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ import typer
 
 from moorings.exits import CouldNotRun
 from moorings_cli.init import rendering
-from moorings_cli.init.existing import Existing, project_in
+from moorings_cli.init.existing import ProjectFacts, project_in
 from moorings_cli.init.pinning import Pin, pin_of, sandbox_requirements
 from moorings_cli.init.pipelines import pipeline_files
 from moorings_cli.init.writing import BESIDE, Written, write_new
@@ -68,7 +68,7 @@ def init(
         say("\n".join(_next_steps(folder, pin, guide + BESIDE * (guide in written.beside))))
 
 
-def _new_project(folder: Path, name: str | None, stacks: Sequence[str]) -> Existing:
+def _new_project(folder: Path, name: str | None, stacks: Sequence[str]) -> ProjectFacts:
     if stacks:
         raise CouldNotRun(
             f"{folder} holds no Pulumi or Terraform project, and a new one starts with dev and "
@@ -85,10 +85,10 @@ def _new_project(folder: Path, name: str | None, stacks: Sequence[str]) -> Exist
             f"{name!r} cannot name a project. Give --name, with a letter and then up to 99 "
             f"letters, digits, `_`, `.` or `-`, and none of {', '.join(_TAKEN_NAMES)}."
         )
-    return Existing("moorings", name, list(rendering.STACKS))
+    return ProjectFacts("moorings", name, list(rendering.STACKS))
 
 
-def _pipeline_stacks(project: Existing, given: Sequence[str]) -> list[str]:
+def _pipeline_stacks(project: ProjectFacts, given: Sequence[str]) -> list[str]:
     stacks = list(dict.fromkeys(given or project.stacks))
     if not stacks:
         raise CouldNotRun(
@@ -107,7 +107,7 @@ def _program(project: str, pipeline: str) -> dict[str, str]:
     }
 
 
-def _tooling(project: Existing, pin: Pin) -> dict[str, str]:
+def _tooling(project: ProjectFacts, pin: Pin) -> dict[str, str]:
     """What follows the version of Moorings, and so is offered again on a later run."""
     if project.kind != "moorings":
         return {"requirements-moorings.txt": pin.gate_requirements()}
@@ -136,6 +136,8 @@ def _next_steps(folder: Path, pin: Pin, guide: str) -> Iterator[str]:
     yield ""
     for wheel in pin.files:
         yield f"This Moorings did not come from a git URL, so commit {wheel} for CI to install."
+    if "@ git+file:" in pin.line:
+        yield "Moorings came from a repository on this machine. Give CI a URL that it can reach."
     tops = (top for top in (folder.resolve(), *folder.resolve().parents) if (top / ".git").exists())
     if (top := next(tops, None)) and top != folder.resolve():
         yield f"CI reads a pipeline only at a repository's top, and {folder} is inside {top}."
