@@ -103,12 +103,21 @@ class Examined:
             "never_zero": self._dotted(self._never_zero(defaults)),
             "off": self._dotted(off),
             "computed": self._dotted(computed),
+            "read_only": self.read_only(),
             "deprecated": self._dotted(at for at in self._inputs if self._inputs[at].deprecated),
             "conflicts": sorted(map(self._dotted, self._conflicts())),
             "needs": self._needs(computed),
             "sensitive": sorted(f.pattern for f in self._all.values() if f.field.sensitive),
         }
         return {column: value for column, value in entry.items() if value}
+
+    def read_only(self):
+        return sorted(
+            found.dotted
+            for at, found in self._all.items()
+            if at[:-1] and not found.field.settable
+            if all(self._all[at[:end]].field.settable for end in range(1, len(at)))
+        )
 
     def _dotted(self, addresses):
         return sorted(self._inputs[at].dotted for at in addresses)

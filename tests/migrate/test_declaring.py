@@ -35,7 +35,11 @@ def field_at(fields, dotted):
 def test_the_written_table_names_real_inputs_and_leaves_out_only_computed_ones(terraform_type):
     row, fields = conventions()[terraform_type], live(terraform_type).kind.inputs
     columns = (row.assigned, row.defaults, row.kept, row.optional_blocks, row.only_when)
-    named = [dotted for column in (*columns, row.superseded, row.foreign) for dotted in column]
+    named = [
+        dotted
+        for column in (*columns, row.default_patterns, row.superseded, row.foreign)
+        for dotted in column
+    ]
     for conditions, dotted in ((row.only_when[dotted], dotted) for dotted in row.only_when):
         named += [f"{dotted.rpartition('.')[0]}.{path}".lstrip(".") for path in conditions]
     named += [f"{at.rpartition('.')[0]}.{by}".lstrip(".") for at, by in row.superseded.items()]

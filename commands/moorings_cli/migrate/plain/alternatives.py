@@ -19,6 +19,12 @@ def chosen_inputs(resource: LiveResource, neighbours: Neighbours) -> set[str]:
             _INTERFACE, primary.get("networkInterfaceId")
         ):
             return {"primaryNetworkInterface" if primary else "networkInterfaces"}
+    if resource.terraform_type == "aws_eip":
+        # Any other interface is a gateway's or a load balancer's, which took the address itself.
+        is_ours = neighbours.has(_INTERFACE, outputs.get("networkInterface"))
+        return {"networkInterface"} if is_ours else set()
+    if resource.terraform_type == "aws_s3_bucket" and len(outputs.get("grants") or ()) > 1:
+        return {"grants"}  # Every bucket has its owner's.
     mappings = outputs.get("subnetMappings") or ()
     if any(mapping.get(key) for mapping in mappings for key in _FIXED_IN_MAPPING):
         return {"subnetMappings"}

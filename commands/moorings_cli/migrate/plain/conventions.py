@@ -15,6 +15,7 @@ class Convention:
     types: Sequence[str] = ()
     assigned: Sequence[str] = ()
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    default_patterns: Mapping[str, str] = field(default_factory=dict)
     kept: Sequence[str] = ()
     optional_blocks: Sequence[str] = ()
     only_when: Mapping[str, Mapping[str, Sequence[Any]]] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from moorings_cli.migrate.plain.declaration import Declaration, LiveResource
 from moorings_cli.migrate.plain.neighbours import Neighbours
 from moorings_cli.migrate.plain.pruning import needed_inputs, unstored_defaults
 from moorings_policy.model import Fault
-from moorings_policy.rules import hosts, owners, security_lists
+from moorings_policy.rules import owners, security_lists
 
 
 def declare(
@@ -18,7 +18,6 @@ def declare(
     """One declaration for each resource. `adopted` are its neighbours that components own."""
     neighbours = Neighbours([*resources, *adopted])
     stack = neighbours.as_stack()
-    attached = {int(host.urn) for host, _ in hosts.attached_deletes_first(stack)}
     controlled = {int(rule_list.urn) for rule_list, _ in security_lists.rules_are_ignored(stack)}
     # By name, since the rule finds only one of several services that share it.
     scaled = defaultdict(list)
@@ -42,7 +41,7 @@ def declare(
         safeguards.protect_data(resource, declared)
         safeguards.replace_on_boot_data(resource, declared)
         safeguards.roll_group(resource, declared)
-        safeguards.delete_first(resource, declared, position in attached)
+        safeguards.delete_first(resource, declared, neighbours)
         declarations.append(declared)
     return declarations
 

@@ -9,7 +9,7 @@ from moorings_cli.migrate.plain.declaration import LiveResource
 from moorings_policy.model import Declaration, Stack
 
 _REFERABLE = ("id", "arn", "defaultSecurityListId")
-_IDENTIFYING = ("id", "arn", "name", "bucket", "identifier", "clusterIdentifier")
+_IDENTIFYING = ("id", "arn", "name", "primaryNetworkInterfaceId")
 
 
 class Neighbours:
@@ -35,7 +35,8 @@ class Neighbours:
                 for text in texts_in(neighbour.outputs.get(key)):
                     index[text].append(neighbour)
         region = resource.outputs.get("region")
-        for identifier in dict.fromkeys(texts_in([*map(resource.outputs.get, _IDENTIFYING)])):
+        own = [resource.outputs.get(name) for name in (*_IDENTIFYING, key)]
+        for identifier in dict.fromkeys(texts_in(own)):
             for neighbour in self._naming[token, key].get(identifier, ()):
                 other = neighbour.outputs.get("region")
                 if not (region and other) or other == region or identifier.startswith("arn:"):

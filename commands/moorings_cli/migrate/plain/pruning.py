@@ -1,5 +1,6 @@
 """Reduces a resource's state to the inputs that it takes to keep it, and to make it again."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -12,6 +13,8 @@ from moorings_cli.migrate.plain.sdk import Field, Fields
 _PASSED_THROUGH = ("region", "tags", "freeformTags")
 _NEVER = ("tagsAll", "timeouts")
 _PULUMIS_DESCRIPTION = "Managed by Pulumi"
+_PATTERNS = {"displayName": r"[a-z]+20\d{12}"}
+"""In any type. OCI names what has no name after its kind and the time."""
 _DEFAULT_TAG_NAMESPACE = "oracle-tags."
 
 
@@ -49,8 +52,9 @@ def unstored_defaults(resource: LiveResource) -> dict[str, Any]:
 class _Pruner:
     def __init__(self, terraform_type: str, chosen: Collection[str], inline: Collection[str]):
         self._schema, self._convention = schema_of(terraform_type), convention_of(terraform_type)
+        self._chosen = chosen
         self._kept = {*self._convention.kept, *chosen}
-        self._assigned = {*self._convention.assigned} - {*chosen}
+        self._assigned = {*self._convention.assigned, *self._schema.read_only} - {*chosen}
         self._deprecated = {*self._schema.deprecated} - {*inline}
         self._defaults = {**self._schema.defaults, **self._convention.defaults}
 
@@ -86,6 +90,9 @@ class _Pruner:
     def _matters(self, dotted: str, field: Field, value: Any) -> bool:
         schema, is_computed = self._schema, dotted in self._schema.computed
         if value == self._defaults.get(dotted):
+            return False
+        pattern = self._convention.default_patterns.get(dotted) or _PATTERNS.get(dotted)
+        if pattern and is_computed and isinstance(value, str) and re.fullmatch(pattern, value):
             return False
         if dotted in schema.defaults:
             return bool(value) or dotted not in schema.never_zero
@@ -126,9 +133,10 @@ class _Pruner:
         needs = self._schema.needs
         return present - {dotted for dotted in chosen if chosen.issuperset(needs.get(dotted, ()))}
 
-    def _rank(self, dotted: str) -> tuple[bool, bool, bool, bool, str]:
+    def _rank(self, dotted: str) -> tuple[bool | str, ...]:
         """An input that is not computed was the team's choice, and so was a name's prefix."""
         return (
+            dotted not in self._chosen,
             dotted not in self._kept,
             dotted in self._schema.computed,
             dotted in self._schema.deprecated,

@@ -4,9 +4,14 @@ from moorings import lifecycle
 from moorings.lifecycle.properties import parse_path, value_at, values_at
 from moorings.lifecycle.tables import Claim, Holder
 from moorings_cli.migrate.plain.declaration import Declaration, LiveResource
+from moorings_cli.migrate.plain.neighbours import Neighbours
 from moorings_policy import model
-from moorings_policy.rules import groups, hosts
+from moorings_policy.rules import data, groups, hosts
 
+_ATTACHMENTS = (
+    "aws:ec2/networkInterfaceAttachment:NetworkInterfaceAttachment",
+    *data.VOLUME_ATTACHMENTS,
+)
 _NO_ROLLOUT_TAG = {"key": lifecycle.ROLLOUT_TAG, "value": "none", "propagateAtLaunch": False}
 
 
@@ -55,8 +60,13 @@ def roll_group(resource: LiveResource, declared: Declaration) -> None:
     )
 
 
-def delete_first(resource: LiveResource, declared: Declaration, is_attached: bool) -> None:
+def delete_first(resource: LiveResource, declared: Declaration, neighbours: Neighbours) -> None:
     """Where a replacement needs what the old resource holds, such as its address range."""
+    is_attached = resource.kind.token in lifecycle.HOSTS and any(
+        not attachment.outputs.get("isShareable")
+        for token in _ATTACHMENTS
+        for attachment in neighbours.naming(resource, token, "instanceId")
+    )
     holds = is_attached or any(hosts.fixed_part_deletes_first(_for_pack(resource, declared)))
     # The plugins already delete first where the program fixes a name.
     claims = not resource.create_before_destroy and any(

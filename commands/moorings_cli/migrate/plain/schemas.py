@@ -27,6 +27,8 @@ class Schema:
     """Flags with no default, which are false when unset. A flag in no column is newer."""
     computed: Sequence[str] = ()
     """Inputs that keep their value when they are left out."""
+    read_only: Sequence[str] = ()
+    """Members of an input's block that cannot be set, though the SDK takes them."""
     deprecated: Sequence[str] = ()
     conflicts: Sequence[Sequence[str]] = ()
     """Pairs of inputs in one block that cannot both be set."""
