@@ -1,10 +1,12 @@
-"""The deployer's policy allows what the manual tells the deployer to do by hand."""
+"""The deployer's policy allows what the manual says to do by hand, and the reader's only reads."""
 
+import fnmatch
 import re
 
+import botocore.session
 import pytest
 
-from support import docs
+from support import docs, reader
 from support.deployer import STATEMENTS
 from support.iam import allows
 
@@ -55,3 +57,40 @@ def test_every_aws_command_on_the_page_is_allowed(page):
 def test_so_is_a_plain_shell_and_no_write_to_the_parameters_of_others():
     assert all(allows(STATEMENTS, *request) for request in requests("ssm", "start-session"))
     assert not allows(STATEMENTS, "ssm:PutParameter", f"{SSM}:parameter/payroll/password")
+
+
+def test_the_reader_may_call_nothing_that_writes():
+    session, services = botocore.session.get_session(), {"elasticloadbalancing": "elbv2"}
+    granted = [
+        action
+        for statement in reader.STATEMENTS
+        if statement["Effect"] == "Allow"
+        for action in statement["Action"]
+    ]
+    assert [action for action in granted if not re.match(r"\w+:(Describe|Get|List)", action)] == [
+        "kms:Decrypt"
+    ]
+    # A misspelt action would grant nothing. S3 alone names its actions apart from its calls.
+    for service, _, pattern in (action.partition(":") for action in granted):
+        calls = session.get_service_model(services.get(service, service)).operation_names
+        assert service == "s3" or fnmatch.filter(calls, pattern), pattern
+
+
+def test_the_reader_opens_the_state_and_takes_no_lock():
+    state = "arn:aws:s3:::YOUR-STATE-BUCKET/.pulumi"
+    assert reader.may("s3:GetObject", f"{state}/stacks/infra/prod.json")
+    assert reader.may("kms:Decrypt", reader.SECRETS_KEY)
+    assert not reader.may("s3:PutObject", f"{state}/locks/organization/infra/prod/1.json")
+
+
+def test_the_reader_gets_no_data_and_no_secret_that_the_state_lacks():
+    assert not reader.may("s3:GetObject", f"{BUCKET}/file")
+    assert not reader.may("kms:Decrypt", "arn:aws:kms:us-east-1:123456789012:key/another")
+    assert not reader.may("ssm:GetParameter", f"{SSM}:parameter/payroll/password")
+    assert not reader.may("ec2:GetConsoleOutput", HOST)
+    assert not reader.may("logs:GetLogEvents", "*")
+    # A guard asks whether the parameter exists. Only a Deny holds against SSM's default key.
+    password, token = f"{SSM}:parameter/gitlab/smtp", f"{SSM}:parameter/runners-token-0a1b2c3"
+    assert reader.may("ssm:GetParameter", password)
+    assert not reader.may("kms:Decrypt", reader.SECRETS_KEY, parameter=password)
+    assert reader.may("kms:Decrypt", reader.SECRETS_KEY, parameter=token)
