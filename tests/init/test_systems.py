@@ -2,7 +2,6 @@
 
 import gc
 import json
-import sys
 
 import pulumi
 import pytest
@@ -18,8 +17,7 @@ OURS = SANDBOX_SETTINGS["config"]
 def built(tmp_path, monkeypatch):
     """`run` tunes the process for one program, which must not outlast the test."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
-    monkeypatch.setattr(gc, "set_threshold", lambda _: None)
+    monkeypatch.setattr("moorings.program.tune_runtime", lambda: None)
     monkeypatch.setattr(gc, "freeze", lambda: None)
 
     def built(config):

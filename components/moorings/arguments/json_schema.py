@@ -38,10 +38,8 @@ class Describer:
         return {"type": "object", "properties": properties, "additionalProperties": False}
 
     def _setting(self, declared: Declared) -> Schema:
-        text = wording.description(declared)
         value = self._member(SECRET if declared.setting.secret else self._value(declared.type))
-        # Editors show the first as plain text, and prefer the second.
-        return value | {"description": text, "markdownDescription": text}
+        return value | described(wording.description(declared))
 
     def _member(self, schema: Schema) -> Schema:
         return _or_null(schema) if self.null_unsets else schema
@@ -70,6 +68,11 @@ class Describer:
         if hint in (Any, object):
             return {}
         return self.arguments(hint) if issubclass(hint, Arguments) else {"type": _TYPES[hint]}
+
+
+def described(text: str) -> Schema:
+    """Editors show the first key as plain text, and prefer the second."""
+    return {"description": text, "markdownDescription": text}
 
 
 def _or_null(schema: Schema) -> Schema:

@@ -13,13 +13,14 @@ from moorings.errors import refuse_any
 from moorings.program.preflight import Checks
 from moorings.program.providers import start_provider
 from moorings.program.removal import removal_problems
+from moorings.program.runtime import tune_runtime
 from moorings.program.systems import Systems
 from moorings.program.teardown import Removal, require_no_load_balancers, require_own_names
-from moorings.sdk_imports import load_classes_on_demand
 from moorings.settings import StackSettings, stack_file
 
 __all__ = ["Systems", "run"]
 
+SECTIONS = ("network", "gitlab", "runners", "oke", "tags", "removed")
 _SYSTEMS = {"aws": ("network", "gitlab", "runners"), "oci": ("oke",)}
 _REMOVAL_CHECKS = {"gitlab": require_own_names, "oke": require_no_load_balancers}
 
@@ -39,11 +40,9 @@ class System(Protocol):
 
 def run() -> Systems:
     """Run every guard, declare the components, and export their outputs."""
-    # The SDKs load many classes and free none, so collecting garbage among them is wasted time.
-    gc.set_threshold(100_000)
-    load_classes_on_demand()
+    tune_runtime()
     read_state()
-    settings = StackSettings(["network", "gitlab", "runners", "oke", "tags", "removed"])
+    settings = StackSettings(SECTIONS)
     # The SDKs take a while to load. Meanwhile the state is read, and the providers start.
     providers = Checks(map(start_provider, _clouds_in(settings)))
     kinds = wait(to_thread(tuple, _kinds_of_system(settings)))

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from moorings.arguments.base import Tagged
-from moorings.arguments.json_schema import SECRET, Describer, Schema
+from moorings.arguments.json_schema import SECRET, Describer, Schema, described
 from moorings.aws import GitLabSettings, NetworkArgs
 from moorings.oci import OkeClusterSettings, OkeNetworkArgs
 from moorings.oci.hosts.args import BastionSettings, OperatorSettings
+from moorings.program import SECTIONS
 from moorings.program.existing_vpc import ExistingVpc
 from moorings.program.fleets import FleetSettings, SharedSettings
 from moorings.program.oke_settings import OkeSettings
@@ -89,10 +90,7 @@ def _sections() -> dict[str, Schema]:
         "tags": describe(Tagged)["properties"]["tags"],
         "removed": {"type": ["array", "string"], "items": {"type": "string"}},
     }
-    return {
-        name: sections[name] | {"description": meaning, "markdownDescription": meaning}
-        for name, meaning in _MEANINGS.items()
-    }
+    return {name: sections[name] | described(_MEANINGS[name]) for name in SECTIONS}
 
 
 def _typos(names: Iterable[str]) -> Iterator[str]:
