@@ -165,6 +165,7 @@ def test_a_foreign_volume_is_left_alone_until_it_holds_gitlab_data(image, tmp_pa
 
         host.run(f"mount /dev/disk/by-id/nvme-*_{SERIAL} /srv && mkdir /srv/config")
         host.write("/srv/data/gitlab-rails/VERSION", "18.8.11")
+        host.write("/srv/config/gitlab-secrets.json", '{"gitlab_rails": {"db_key_base": "old"}}')
         host.run("umount /srv && systemctl restart gitlab")
         assert running_image(host) == "gitlab/gitlab-ce:18.11.7-ce.0"
         assert host.run("findmnt -no FSTYPE /mnt/gitlab") == "xfs"

@@ -23,6 +23,8 @@ def gitlab(site):
     elsewhere = site["other_subnets"]
     # Bases of their own, since every edit copies all of its base.
     off_site, files = {"on": "plan", "held": "offsite"}, {"on": "s3", "held": "files"}
+    served, groups = {"on": "front", "held": "served"}, site["target_group_ids"]
+    record = {"zoneId": "Z0SANDBOX", "name": "host.BASE.sandbox.test"}
     samples = {
         "tags": TAGS,
         "version": Sample("18.11.11", lower="18.11.6"),
@@ -38,7 +40,26 @@ def gitlab(site):
         "domain": Sample("code.sandbox.test"),
         "sshDomain": Sample("git.BASE.sandbox.test", "shell.sandbox.test"),
         "registryDomain": Sample("registry.BASE.sandbox.test", "images.sandbox.test"),
-        "hostedZoneId": Sample(site["zone_ids"][0]),
+        "frontEnd": Sample({"tls": "front"}, along={"hostedZoneId": None}, held="front"),
+        "frontEnd.tls": Sample("host", "none", **served),
+        "frontEnd.webPort": Sample(8080, **served),
+        "frontEnd.sshPort": Sample(2224, **served),
+        "frontEnd.cloneSshPort": Sample(2200, **served),
+        "frontEnd.otherPorts": Sample([5050], **served),
+        "frontEnd.publicAddress": Sample(True, **served),
+        "attachTo": Sample({"classicLoadBalancers": ["one"]}, held="front"),
+        "attachTo.targetGroups": Sample([{"arn": groups[0]}], on="front", held="linked"),
+        "attachTo.targetGroups.0.arn": Sample(groups[1], on="linked"),
+        "attachTo.targetGroups.0.port": Sample(8080, on="linked", held="served"),
+        "attachTo.targetGroups.0.byAddress": Sample(True, on="linked", held="served"),
+        "attachTo.classicLoadBalancers": Sample(["one"], on="linked", held="served"),
+        "attachTo.elasticIp": Sample(site["address_ids"][0], on="linked", held="served"),
+        "attachTo.records": Sample([record], on="front", held="linked"),
+        "attachTo.records.0.zoneId": Sample(site["zone_ids"][0], on="linked"),
+        "attachTo.records.0.name": Sample("other.sandbox.test", on="linked"),
+        "attachTo.records.0.to": Sample("privateDns", on="linked", held="served"),
+        "attachTo.records.0.ttl": Sample(300, on="linked", held="served"),
+        "hostedZoneId": Sample(site["zone_ids"][0], "Z0SANDBOX"),
         "validationZoneId": Sample(*site["zone_ids"]),
         "certificateArn": Sample(*site["certificate_ids"], held="own"),
         "internal": Sample(False),
@@ -87,7 +108,11 @@ def gitlab(site):
         "subnetId": Sample(subnets[3]),
         "loadBalancerSubnetIds": Sample(subnets[:3], lower=[subnets[0], subnets[2]]),
     }
+    own_front_end = {"frontEnd": {}, "hostedZoneId": None}
+    links = {"targetGroups": [{"arn": groups[0]}], "records": [record]}
     extras = {
+        "linked": own_front_end,
+        "served": own_front_end | {"attachTo": links},
         "again": {"snapshotId": site["snapshots"][0]},
         "plan": {"kmsKeyArn": site["keys"][0]},
         "offsite": {"kmsKeyArn": site["keys"][0], "cloudwatchLogs": True},

@@ -51,7 +51,12 @@ def aws_site(project):
         made = project.aws("acm").request_certificate(DomainName=f"{name}.sandbox.test")
         return made["CertificateArn"]
 
+    listener = {"Protocol": "HTTP", "LoadBalancerPort": 80, "InstancePort": 80}
+    project.aws("elb").create_load_balancer(
+        LoadBalancerName="one", Listeners=[listener], AvailabilityZones=["us-east-1a"]
+    )
     return {
+        "address_ids": [ec2.allocate_address()["AllocationId"]],
         "vpcs": vpcs,
         "subnets": [subnet(vpcs[0], n, f"us-east-1{zone}") for n, zone in enumerate("abca")],
         "other_subnets": [subnet(vpcs[1], n, f"us-east-1{zone}") for n, zone in enumerate("ab")],

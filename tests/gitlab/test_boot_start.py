@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support.gitlab_host import REFUSED, Host, aws_account, user_data
+from support.gitlab_host import REFUSED, SECRETS, Host, aws_account, user_data
 
 VERSION = "data/gitlab-rails/VERSION"
 RECORD = "moorings-report"
@@ -34,7 +34,7 @@ def started(host):
 )
 def test_a_release_that_can_open_the_data_starts(tmp_path, data, record, release):
     host = Host(tmp_path, release)
-    files = {VERSION: data, RECORD: record}
+    files = {VERSION: data, RECORD: record, **SECRETS}
     host.pretend_mounted({name: text for name, text in files.items() if text is not None})
     result = host.run("run-gitlab")
     assert result.returncode == 0, result.stdout
@@ -57,7 +57,7 @@ def test_a_release_that_can_open_the_data_starts(tmp_path, data, record, release
 )
 def test_any_other_is_refused_and_says_so(tmp_path, data, state, release, advice):
     host = Host(tmp_path, release)
-    host.pretend_mounted({VERSION: data, RECORD: f"{data}-ce {state}\n"})
+    host.pretend_mounted({VERSION: data, RECORD: f"{data}-ce {state}\n", **SECRETS})
     result = host.run("run-gitlab")
     assert result.returncode == REFUSED
     assert advice in result.stdout
@@ -65,6 +65,69 @@ def test_any_other_is_refused_and_says_so(tmp_path, data, state, release, advice
     assert (host.data / VERSION).read_text() == data
     host.run("report-state")
     assert host.report == f"{release} refused"
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {},
+        {"config/gitlab-secrets.json": ""},
+        {"config/gitlab-secrets.json": "{}"},
+        {"config/gitlab.rb": "# gitlab_rails['db_key_base'] = nil\n"},
+    ],
+)
+def test_existing_data_is_never_opened_without_its_secrets(tmp_path, config):
+    host = Host(tmp_path)
+    host.pretend_mounted({VERSION: "18.11.7", "config/update-permissions": "", **config})
+    assert host.run("run-gitlab").returncode == REFUSED
+    assert started(host) == host.calls("docker run --rm --entrypoint bash") == []
+    assert re.match("failed opening: .*gitlab-secrets.json", host.progress[-1])
+    host.run("report-state")
+    assert host.report == "18.11.7-ce refused"
+
+
+@pytest.mark.parametrize(
+    ("config", "settings"),
+    [
+        ({"config/gitlab.rb": "gitlab_rails['db_key_base'] = 'old'\n"}, {}),
+        ({}, {"gitlab_rb_secrets": {"gitlab_rails.db_key_base": "/key"}}),
+    ],
+)
+def test_the_secrets_may_come_from_either_gitlab_rb(tmp_path, config, settings):
+    host = Host(tmp_path, **settings)
+    host.pretend("aws.json", aws_account({"/key": "old"}))
+    host.pretend_mounted({VERSION: "18.11.7", **config})
+    assert host.run("run-gitlab").returncode == 0
+    assert started(host)
+
+
+def test_a_packages_files_get_the_images_owners_once_before_the_start(tmp_path):
+    host = Host(tmp_path)
+    host.pretend_mounted({VERSION: "18.11.7", "config/update-permissions": "", **SECRETS})
+    for _ in range(2):
+        assert host.run("run-gitlab").returncode == 0
+    runs = [call for call in host.calls("docker run") if "--entrypoint cat" not in call]
+    assert [call.endswith("-c update-permissions") for call in runs] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("front_end", "published"),
+    [
+        (None, ["80:80", "2222:22"]),
+        ({"webPort": 8080, "sshPort": 2224}, ["8080:80", "2224:22"]),
+        ({"tls": "host", "otherPorts": [5050]}, ["80:80", "22:22", "443:443", "5050:5050"]),
+    ],
+)
+def test_the_container_has_the_ports_of_the_front_end(tmp_path, front_end, published):
+    own = {"front_end": front_end, "hosted_zone_id": None} if front_end else {}
+    host = Host(tmp_path, **own)
+    host.pretend_mounted()
+    assert host.run("run-gitlab").returncode == 0
+    [call] = host.calls("docker run -d")
+    assert re.findall(r" -p (\S+)", call) == published
+    assert "--add-host gitlab.example.com:" not in call
+    sshd = tmp_path / "etc/ssh/sshd_config.d/10-moorings.conf"
+    assert (sshd.exists() and sshd.read_text()) == ("22:22" in published and "Port 2222\n")
 
 
 def test_gitlab_does_not_start_without_its_volume(tmp_path):
@@ -153,7 +216,7 @@ def test_the_container_reaches_its_own_ssh_name_without_the_load_balancer(tmp_pa
     assert "--add-host git.example.com:127.0.0.1" in host.calls("docker run -d")[0]
 
 
-@pytest.mark.parametrize(("files", "closes"), [({}, 1), ({VERSION: "18.11.7"}, 0)])
+@pytest.mark.parametrize(("files", "closes"), [({}, 1), ({VERSION: "18.11.7", **SECRETS}, 0)])
 def test_a_new_gitlab_closes_sign_up_once(tmp_path, files, closes):
     host = Host(tmp_path)
     host.pretend_mounted(files)

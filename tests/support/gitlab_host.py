@@ -24,6 +24,7 @@ VOLUME_ID = "vol-0123456789abcdef0"
 INSTANCE_ID = "i-0123456789abcdef0"
 SERIAL = VOLUME_ID.replace("-", "")
 REFUSED = 78
+SECRETS = {"config/gitlab-secrets.json": '{"gitlab_rails": {\n"db_key_base": "old"}}'}
 BUCKETS = {kind: f"our-{kind}" for kind in ("artifacts", "lfs", "uploads", "packages", "registry")}
 WITH_BUCKETS = {
     "object_storage": {"enabled": True},

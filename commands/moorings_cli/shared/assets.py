@@ -10,13 +10,23 @@ from typing import Any
 from botocore.exceptions import ClientError
 
 from moorings.aws.gitlab.ownership import Asset
-from moorings.aws.gitlab.records import BEFORE_HOST_TAG, BUCKETS_TAG, DEPLOYED_TAG, buckets_in
+from moorings.aws.gitlab.records import (
+    BEFORE_HOST_TAG,
+    BUCKETS_TAG,
+    DEPLOYED_TAG,
+    ROOT_DISK_TAG,
+    buckets_in,
+)
 from moorings.component.stored import OWNER_TAG, StoredResource
 from moorings_cli.shared.aws_clients import listed, tags_of
 from moorings_cli.shared.engine import Engine
 
 _FROM_NO_VOLUME = "vol-ffffffff"
-_ORIGINS = {"aws:backup:source-resource": "backup", "aws:dlm:lifecycle-policy-id": "daily"}
+_ORIGINS = {
+    "aws:backup:source-resource": "backup",
+    "aws:dlm:lifecycle-policy-id": "daily",
+    ROOT_DISK_TAG: "root-disk",
+}
 _SNAPSHOT_ID = re.compile(r"\bsnap-[0-9a-f]+")
 
 Filters = Mapping[str, Collection[str]]
@@ -43,7 +53,7 @@ class Snapshot(Asset):
 
     @property
     def origin(self) -> str:
-        """backup, daily, upgrade or manual. A copy of an upgrade's snapshot counts as manual."""
+        """backup, daily, root-disk, upgrade or manual. A copy of an upgrade's is manual."""
         by_hand = "upgrade" if BEFORE_HOST_TAG in self.tags and not self.is_copy else "manual"
         return next((origin for tag, origin in _ORIGINS.items() if tag in self.tags), by_hand)
 

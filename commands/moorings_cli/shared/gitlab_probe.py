@@ -35,7 +35,8 @@ class GitLabProbe:
     ec2: Any
 
     def __call__(self) -> Iterator[Observation]:
-        yield self._health()
+        if self.declared["targetGroupArn"]:
+            yield self._health()
         yield self.report(if_stalled="failed")
 
     def _health(self) -> Observation:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from moorings import lifecycle
-from moorings.aws.gitlab.children import ISOLATED_OUTPUT
+from moorings.aws.gitlab.children import ADDRESSES_OUTPUT, ISOLATED_OUTPUT
 from moorings.lifecycle.urns import name_of
 from moorings_cli.shared.engine import Engine
 from moorings_cli.shared.observations import Observation, Probe
@@ -57,8 +57,10 @@ def _aws_probes(stored: Stored) -> Iterator[Probe]:
                 resource, clients.of(resource, "autoscaling"), clients.of(resource, "ec2")
             )
     for server in gitlab_servers(stored):
-        if target_group := by_id.get(server.outputs.get("targetGroupArn", "")):
-            balancing, ec2 = (clients.of(target_group, service) for service in ("elbv2", "ec2"))
+        target_group = by_id.get(server.outputs.get("targetGroupArn", ""))
+        has_own_front_end = server.outputs.get(ADDRESSES_OUTPUT) == []
+        if place := server.at_home if has_own_front_end else target_group:
+            balancing, ec2 = (clients.of(place, service) for service in ("elbv2", "ec2"))
             yield GitLabProbe(server.name, server.outputs, balancing, ec2)
             yield HostProbe(server, ec2)
             yield BackupProbe(server, clients)

@@ -13,9 +13,11 @@ from moorings.aws.gitlab.guards.interruption import (
     stray_hosts,
 )
 from moorings.aws.gitlab.ownership import identity_of
-from moorings.aws.gitlab.records import DEPLOYED_TAG, SERVER_TAG, Deployment
+from moorings.aws.gitlab.records import DEPLOYED_TAG, SERVER_TAG, Deployment, has_been_opened
 from moorings.aws.gitlab.versions import Release
+from moorings.component.stored import StoredResource, stored_value
 from moorings.exits import CouldNotRun, Stopped
+from moorings.lifecycle import REPORT_TAG
 from moorings.lifecycle.urns import name_of
 from moorings_cli.shared.aws_clients import AwsClients, tags_of
 from moorings_cli.shared.engine import Engine
@@ -66,11 +68,52 @@ class Position:
 
     def release(self) -> Release:
         """The release in the volume's tag. The stack's output can be ahead of it."""
-        wanted = [{"Name": "volume-id", "Values": [self.server.outputs["volumeId"]]}]
-        for volume in self._ec2.describe_volumes(Filters=wanted)["Volumes"]:
-            if record := tags_of(volume).get(DEPLOYED_TAG):
-                return Deployment.parse(record).release
+        if record := self._volume_tags().get(DEPLOYED_TAG):
+            return Deployment.parse(record).release
         return Release.parse(self.server.outputs["release"])
+
+    def kept_adopted_host(self) -> StoredResource | None:
+        """The adopted host, if its cutover has moved the volume and GitLab has not opened it."""
+        tags = self._volume_tags()
+        is_adopted = (
+            DEPLOYED_TAG in tags and Deployment.parse(tags[DEPLOYED_TAG]).boot == children.ADOPTED
+        )
+        if not (is_adopted and self._is_attached) or has_been_opened(tags):
+            return None
+        holder = stored_value(self.server.find(children.ATTACHMENT), "inputs", "instanceId")
+        replaced = (host for host in self.server.replaced if host["type"] == children.HOST.type)
+        # Every host that Moorings launches has this tag.
+        adopted = (
+            host for host in replaced if not stored_value(host, "inputs", f"tags.{SERVER_TAG}")
+        )
+        return next((host for host in adopted if host["id"] != holder), None)
+
+    def give_the_volume_back(self, host: str) -> None:
+        """Moves the volume to this host, and starts it. Each step can be repeated."""
+        volume = self.server.outputs["volumeId"]
+        device = stored_value(self.server.find(children.ATTACHMENT), "inputs", "deviceName")
+        if (holder := self.holder()) not in (None, host):
+            self._ec2.stop_instances(InstanceIds=[holder])
+            self._ec2.get_waiter("instance_stopped").wait(InstanceIds=[holder])
+            if has_been_opened(self._volume_tags()):
+                self._ec2.start_instances(InstanceIds=[holder])
+                raise Stopped(
+                    "stack-changed",
+                    f"{holder} has opened the data meanwhile, and is starting again. Run "
+                    "`pulumi up` to finish the cutover.",
+                )
+            self._ec2.detach_volume(VolumeId=volume, InstanceId=holder, Device=device)
+        if holder != host:
+            self._ec2.get_waiter("volume_available").wait(VolumeIds=[volume])
+            self._ec2.attach_volume(VolumeId=volume, InstanceId=host, Device=device)
+            self._ec2.get_waiter("volume_in_use").wait(VolumeIds=[volume])
+        self._ec2.delete_tags(Resources=[volume], Tags=[{"Key": REPORT_TAG}])
+        self._ec2.start_instances(InstanceIds=[host])
+
+    def _volume_tags(self) -> dict[str, str]:
+        wanted = [{"Name": "volume-id", "Values": [self.server.outputs["volumeId"]]}]
+        found = self._ec2.describe_volumes(Filters=wanted)["Volumes"]
+        return tags_of(found[0]) if found else {}
 
     def holder(self) -> str | None:
         """The id of the host that has the volume."""

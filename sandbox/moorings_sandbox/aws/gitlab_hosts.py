@@ -20,11 +20,12 @@ FAILURES = {
     "HostPull": "toomanyrequests: You have reached your pull rate limit",
     "HostSecrets": "AccessDeniedException when calling the GetParameter operation",
 }
-ACTIONS = (*FAILURES, "HostMigrations")
+ACTIONS = (*FAILURES, "HostData", "HostMigrations")
 """`fail` makes the next host fail there. `hang` makes it stay there until `recover`."""
 
 _VARIABLE = re.compile(r"^ {4}([A-Z_]+)=(.*)$", re.MULTILINE)
 _DOWN_SECONDS = 1
+_NO_SECRETS = "GitLab stays off: restore config/gitlab-secrets.json"
 
 
 @dataclass
@@ -112,6 +113,11 @@ class _Host:
             self._progress(f"failed opening: {release} cannot open data at {data}")
             self._report("refused")
             return "done"
+        if fault := self._fault("HostData"):
+            self._progress(f"failed opening: {_NO_SECRETS}" if fault == "fail" else "starting")
+            if fault == "fail":
+                self._report("refused")
+            return None
         self._volume.data = release
         self._progress("starting")
         self._report("starting")

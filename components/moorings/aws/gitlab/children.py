@@ -2,7 +2,7 @@
 
 from moorings import lifecycle
 from moorings.aws.children import policy_attachment
-from moorings.lifecycle.children import Child
+from moorings.lifecycle.children import Child, name_part
 
 COMPONENT = "moorings:aws:GitLabServer"
 
@@ -39,6 +39,8 @@ VOLUME_BUCKET_TAG = Child(RECORD_TAG.type, "data-tag-{}")
 VOLUME_DAILY_TAG = Child(RECORD_TAG.type, "data-daily")
 DAILY_POLICY = Child("aws:dlm/lifecyclePolicy:LifecyclePolicy", "daily")
 SNAPSHOT = Child("aws:ebs/snapshot:Snapshot", "before-host-{}")
+ROOT_SNAPSHOT = Child(SNAPSHOT.type, "root-before-host-{}")
+"""Of an adopted host's own disk, at its cutover."""
 DATA_KEY = Child("aws:kms/key:Key", "data")
 BUCKET = Child("aws:s3/bucket:Bucket", "files-{}")
 """One for each kind of file, such as artifacts."""
@@ -65,12 +67,27 @@ LISTENER = Child("aws:lb/listener:Listener", "{}")
 """One for each route (https, git, admin), as are the next two."""
 TARGET_GROUP = Child("aws:lb/targetGroup:TargetGroup", "{}")
 TARGET = Child("aws:lb/targetGroupAttachment:TargetGroupAttachment", "{}")
+CLASSIC_TARGET = Child("aws:elb/attachment:Attachment", "in-{}")
+ADDRESS = Child("aws:ec2/eipAssociation:EipAssociation", "address")
 
 IDLE_SECONDS = 600
 """The web load balancer's idle timeout. Git can take minutes to start sending a large pack."""
-PUBLIC_PORTS = {"https": 443, "git": 22}
+HTTP_PORT, HTTPS_PORT, SSH_PORT = 80, 443, 22
+MOVED_SSHD_PORT = 2222
+"""Where the host's own sshd listens if git has port 22."""
+PUBLIC_PORTS = {"https": HTTPS_PORT, "git": SSH_PORT}
 """The load balancers' ports, by route. The port of `admin` is a setting."""
-HOST_PORTS = {"https": 80, "git": 2222, "admin": 22}
+HOST_PORTS = {"https": HTTP_PORT, "git": 2222, "admin": SSH_PORT}
+
+
+def target_in(group_arn: str, port: int | None) -> Child:
+    """The host's registration in a target group of the user's."""
+    return TARGET.of(f"in-{name_part(f'{group_arn} {port}')}")
+
+
+def host_record(zone_id: str, name: str) -> Child:
+    """A record that leads straight to the host. Two zones may hold the same name."""
+    return RECORD.of(f"name-{name_part(f'{zone_id} {name.lower()}')}")
 
 
 def volume_from(source: str) -> Child:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from moorings.aws.gitlab.versions import Release, as_refusal
+from moorings.lifecycle import REPORT_TAG
 from moorings.problems import Problem
 
 SERVER_TAG = "moorings-server"
@@ -17,6 +18,8 @@ BEFORE_HOST_TAG = "moorings-before-host"
 """On a snapshot: the number of the host that was about to take over."""
 FOR_HOST_TAG = "moorings-for-host"
 """On such a snapshot: that host's instance id. The host opens no data until it sees this."""
+ROOT_DISK_TAG = "moorings-root-disk-of"
+"""On a snapshot of an adopted host's own disk: that host's instance id."""
 DAILY_TAG = "moorings-daily-snapshots"
 """Selects the live volume for the daily snapshot policy."""
 ISOLATED_TAG = "moorings-isolated"
@@ -25,12 +28,19 @@ BUCKETS_TAG = "moorings-object-storage"
 """The data refers to files in buckets. Snapshots carry it, so that a restore asks for them."""
 _BUCKET_TAG = "moorings-bucket-"
 """Followed by a kind, such as lfs: the bucket that holds those files, whoever made it."""
+REFUSED = "refused"
+"""The state in the report of a host that would not open the data."""
 
 
 def bucket_tags(buckets: Mapping[str, str]) -> dict[str, str]:
     """Tags that tell every other stack that a volume needs these buckets."""
     named = {_BUCKET_TAG + kind: name for kind, name in buckets.items()}
     return {BUCKETS_TAG: "true", **named} if named else {}
+
+
+def has_been_opened(tags: Mapping[str, str]) -> bool:
+    """Whether a host may have started GitLab on this volume. It reports before it does."""
+    return tags.get(REPORT_TAG, "").partition(" ")[2] not in ("", REFUSED)
 
 
 def buckets_in(tags: Mapping[str, str]) -> dict[str, str]:

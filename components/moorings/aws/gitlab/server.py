@@ -18,6 +18,7 @@ from moorings.aws.gitlab.resources.edge import Edge
 from moorings.aws.gitlab.resources.handover import Handover
 from moorings.aws.gitlab.resources.host import instance, separate_interface
 from moorings.aws.gitlab.resources.host_policy import host_statements
+from moorings.aws.gitlab.resources.links import attach
 from moorings.aws.gitlab.resources.object_storage import ObjectStorage
 from moorings.aws.gitlab.resources.restore_role import restore_role_arn
 from moorings.aws.gitlab.resources.storage import Storage
@@ -62,12 +63,13 @@ class GitLabServer(pulumi.ComponentResource):
             _allow_downloads_only(scope, self.firewall, args)
         else:
             self.firewall.allow_all_outbound()
-        self.edge = Edge(scope, args, self.firewall)
-        groups = [self.firewall.id, self.edge.clients.id, *args.host_security_group_ids]
+        clients = Firewall(scope, children.CLIENTS.part, args.vpc_id, "Members may reach GitLab")
+        self.edge = None if args.front_end else Edge(scope, args, self.firewall, clients)
+        groups = [*self._own_groups(args, clients), *args.host_security_group_ids]
         self.interface = (
             separate_interface(scope, args, groups) if decision.keeps_interface else None
         )
-        identity = identity_of(facts.deployed) or self.edge.clients.id.apply(new_identity)
+        identity = identity_of(facts.deployed) or clients.id.apply(new_identity)
         self.storage = Storage(scope, args, decision, account, identity)
         self.volume_id = self.storage.volume_id
         self.role = HostRole(scope, children.ROLE.part, args.policy_arns, args.permissions_boundary)
@@ -79,10 +81,13 @@ class GitLabServer(pulumi.ComponentResource):
             network=self.interface or groups,
             identity=identity,
             profile=self.role.profile.name,
-            user_data=user_data or _as_secret(facts.adopted_user_data),
+            boot_data={"user_data": user_data}
+            if user_data
+            else _as_adopted(facts.adopted_user_data),
+            is_launched=decision.action.launches,
             after=[
                 *self.role.policies,
-                *self.edge.records,
+                *(self.edge.records if self.edge else ()),
                 *self.object_storage.safeguards,
                 *filter(None, [self.log_group]),
             ],
@@ -90,7 +95,9 @@ class GitLabServer(pulumi.ComponentResource):
         handover = Handover(scope, decision, self.host, user_data, self.volume_id)
         self.attachment = handover.attachment
         self.storage.record_handover(self.host, handover)
-        self.edge.register_target(self.host, handover.attached)
+        if self.edge:
+            self.edge.register_target(self.host, handover.accepted)
+        attach(scope, settings.attach_to, self.host, handover.accepted)
         self.alarms = alarms(scope, args, self.edge)
         self.backups: Backups | None = None
         if args.backups:
@@ -100,7 +107,7 @@ class GitLabServer(pulumi.ComponentResource):
 
         self.url = args.url
         self.instance_id = self.attachment.instance_id
-        self.client_security_group_id = self.edge.clients.id
+        self.client_security_group_id = clients.id
         self.outputs = {
             "url": self.url,
             "sshHost": args.git_domain,
@@ -109,7 +116,7 @@ class GitLabServer(pulumi.ComponentResource):
             "instanceId": self.instance_id,
             "volumeId": self.volume_id,
             "interfaceId": self.host.primary_network_interface_id,
-            "targetGroupArn": self.edge.target_groups["https"].arn,
+            "targetGroupArn": self._health_target_group(settings),
             "clientSecurityGroupId": self.client_security_group_id,
             children.BUCKETS_OUTPUT: extras.buckets,
             "restoreRoleArn": restore_role_arn(
@@ -117,9 +124,10 @@ class GitLabServer(pulumi.ComponentResource):
             ),
             children.ISOLATED_OUTPUT: extras.is_isolated,
         }
+        balancers = [self.edge.web, self.edge.ssh] if self.edge else []
         internal_outputs = {
             children.IDENTITY_OUTPUT: identity,
-            children.ADDRESSES_OUTPUT: [self.edge.web.dns_name, self.edge.ssh.dns_name],
+            children.ADDRESSES_OUTPUT: [balancer.dns_name for balancer in balancers],
             children.SOURCE_OUTPUT: decision.choice.source or "",
             children.EXTERNAL_DATABASE_OUTPUT: has_external_database(settings),
             children.OVERDUE_OUTPUT: args.backups.overdue_after_hours if args.backups else 0,
@@ -145,6 +153,19 @@ class GitLabServer(pulumi.ComponentResource):
         """
         subnet = None if subnet_id is None else known(subnet_id)
         wait(preflight.check(name, settings.resolved(), subnet, opts, formerly))
+
+    def _own_groups(self, args: GitLabServerArgs, clients: Firewall) -> list[pulumi.Output[str]]:
+        """Behind the user's front end, only a new host needs one: to download what it runs."""
+        if self.edge:
+            return [self.firewall.id, clients.id]
+        return [] if args.adopted_boot else [self.firewall.id]
+
+    def _health_target_group(self, settings: GitLabSettings) -> pulumi.Input[str]:
+        """Empty if no target group has the host by its id."""
+        if self.edge:
+            return self.edge.target_groups["https"].arn
+        groups = settings.attach_to.target_groups
+        return next((group.arn for group in groups if not group.by_address), "")
 
     def _user_data(self, text: str, args: GitLabServerArgs) -> pulumi.Output[str]:
         # An unknown value among these leaves the whole unknown.
@@ -179,7 +200,10 @@ def _log_group(scope: Scope, name: str, settings: GitLabSettings) -> aws.cloudwa
     )
 
 
-def _as_secret(encoded: str | None) -> pulumi.Output[str] | None:
-    """An adopted host's user data may hold secrets."""
-    text = payloads.decoded(encoded or "").decode(errors="replace")
-    return pulumi.Output.secret(text) if text else None
+def _as_adopted(encoded: str | None) -> dict[str, pulumi.Output[str]]:
+    """The input that holds an adopted host's user data, which may have secrets or be compressed."""
+    try:
+        text = payloads.decoded(encoded or "").decode()
+    except UnicodeDecodeError:
+        return {"user_data_base64": pulumi.Output.secret(encoded or "")}
+    return {"user_data": pulumi.Output.secret(text)} if text else {}

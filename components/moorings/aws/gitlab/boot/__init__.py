@@ -8,10 +8,11 @@ from hashlib import sha256
 from moorings.aws.gitlab.boot import archive
 from moorings.aws.gitlab.boot.archive import SCRIPT_DIR
 from moorings.aws.gitlab.boot.configuration import declared_gitlab_rb, secret_parameters
-from moorings.aws.gitlab.children import HOST_PORTS
+from moorings.aws.gitlab.children import HOST_PORTS, MOVED_SSHD_PORT, SSH_PORT
 from moorings.aws.gitlab.progress import PROGRESS_TAG
 from moorings.aws.gitlab.records import FOR_HOST_TAG
 from moorings.aws.gitlab.settings.args import GitLabSettings
+from moorings.aws.gitlab.settings.front_end import FrontEndSettings
 from moorings.aws.gitlab.versions import Release, oldest_series_for, postgres_to_leave
 from moorings.boot import cloud_config, keeping
 from moorings.boot.cloud_config import File
@@ -109,14 +110,19 @@ def render(
     if settings.cloudwatch_logs and extras.log_group:
         variables["LOG_GROUP"] = extras.log_group
         enabled.append("gitlab-logs.service")
+    files = [
+        File(f"{SCRIPT_DIR}/settings.env", cloud_config.env_file(variables)),
+        File(f"{SCRIPT_DIR}/gitlab.rb", declared_gitlab_rb(settings, region, extras.buckets)),
+        archive.packed(),
+    ]
+    commands = [archive.UNPACK, ["systemctl", "enable", "--now", "--no-block", *enabled]]
+    if settings.front_end and settings.front_end.ssh_port == SSH_PORT:
+        files.append(File("/etc/ssh/sshd_config.d/10-moorings.conf", f"Port {MOVED_SSHD_PORT}\n"))
+        commands.insert(0, ["systemctl", "try-restart", "sshd"])
     return cloud_config.render(
         ssh_keys=[key.strip() for key in settings.admin_ssh_keys],
-        files=[
-            File(f"{SCRIPT_DIR}/settings.env", cloud_config.env_file(variables)),
-            File(f"{SCRIPT_DIR}/gitlab.rb", declared_gitlab_rb(settings, region, extras.buckets)),
-            archive.packed(),
-        ],
-        commands=[archive.UNPACK, ["systemctl", "enable", "--now", "--no-block", *enabled]],
+        files=files,
+        commands=commands,
     )
 
 
@@ -149,4 +155,15 @@ def _variables(settings: GitLabSettings, region: str, may_format: bool) -> dict[
         "SECRET_PARAMETERS": " ".join(secret_parameters(settings).values()),
         "SNAPSHOT_TAG": FOR_HOST_TAG,
         "VOLUME_ID": _SOME_VOLUME,
+        **(_front_end_variables(settings.front_end) if settings.front_end else {}),
+    }
+
+
+def _front_end_variables(front: FrontEndSettings) -> dict[str, str]:
+    return {
+        "GIT_SSH_PORT": str(front.ssh_port),
+        "HTTP_PORT": str(front.http_port),
+        "MORE_PORTS": " ".join(f"-p {outer}:{inner}" for outer, inner in front.more_ports),
+        # No script reads this. It makes a change to either setting a change of boot data.
+        "FRONT_END": f"tls-{front.tls}-{'public' if front.public_address else 'private'}",
     }

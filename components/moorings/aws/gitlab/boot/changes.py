@@ -17,10 +17,12 @@ _BY_VARIABLE = {
     "LOG_GROUP": "cloudwatchLogs",
     "VOLUME_ID": "the data volume",
 }
+_FRONT_END = ("FRONT_END", "GIT_SSH_PORT", "HTTP_PORT", "MORE_PORTS")
 _BY_KEY = {
     "external_url": "domain",
     "registry_external_url": "registryDomain",
     "gitlab_rails.gitlab_ssh_host": "sshDomain",
+    "gitlab_rails.gitlab_shell_ssh_port": "frontEnd",
     "nginx.real_ip_trusted_addresses": "trustedProxies",
     "gitlab_rails.nginx.real_ip_trusted_addresses": "trustedProxies",
 }
@@ -57,6 +59,7 @@ def _settings_in(user_data: str) -> dict[str, list[str]]:
         "imageRegistry": [variables["IMAGE"].rpartition("gitlab/gitlab-")[0]],
         "bootRevision": [str(revision_of(user_data))],
         "adminSshKeys": document.get("ssh_authorized_keys", []),
+        "frontEnd": [variables.get(variable, "") for variable in _FRONT_END],
         **{name: [variables.get(variable, "")] for variable, name in _BY_VARIABLE.items()},
     }
     statements = statements_in(files[f"{SCRIPT_DIR}/gitlab.rb"])

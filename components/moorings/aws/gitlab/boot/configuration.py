@@ -7,7 +7,7 @@ from typing import Any, cast
 from moorings.aws.gitlab.boot import gitlab_rb
 from moorings.aws.gitlab.boot.bucket_configuration import LEFT_ON_DISK, bucket_settings, conflicts
 from moorings.aws.gitlab.boot.gitlab_rb import FileContent, KeyPath
-from moorings.aws.gitlab.children import IDLE_SECONDS
+from moorings.aws.gitlab.children import HTTP_PORT, HTTPS_PORT, IDLE_SECONDS, SSH_PORT
 from moorings.aws.gitlab.settings.args import GitLabSettings
 from moorings.lifecycle.properties import is_unknown
 from moorings.problems import Problem
@@ -37,6 +37,7 @@ _OTHER_SITES = {
 
 _FIXED = "Remove it: the load balancer terminates TLS and owns the public ports."
 _TRUST = "Remove it: it follows from the load balancer's subnets."
+_FOR_TLS_ON_THE_HOST = ("letsencrypt.enable", "redirect_http_to_https")
 _RESERVED = {
     "external_url": "Set the server's domain instead.",
     "registry_external_url": "Set the server's registry domain instead.",
@@ -84,25 +85,37 @@ def declared_gitlab_rb(settings: GitLabSettings, region: str, buckets: Mapping[s
 
 
 def _own_settings(settings: GitLabSettings) -> dict[str, object]:
-    behind_load_balancer = {
-        "listen_port": 80,
-        "listen_https": False,
-        "redirect_http_to_https": False,
-        "real_ip_header": "X-Forwarded-For",
-        "real_ip_trusted_addresses": sorted(set(settings.trusted_proxies)),
-    }
-    index = _site_index(settings)
+    front, index, listener = settings.front_end, _site_index(settings), _listener(settings)
     own: dict[str, object] = {
         "external_url": settings.url,
         "gitlab_rails.gitlab_ssh_host": settings.git_domain,
-        "gitlab_rails.gitlab_shell_ssh_port": 22,
-        "letsencrypt.enable": False,
-        _MAIN_SITE[index]: behind_load_balancer,
+        "gitlab_rails.gitlab_shell_ssh_port": (
+            (front.clone_ssh_port or front.ssh_port) if front else SSH_PORT
+        ),
+        **({} if _ends_tls(settings) else {"letsencrypt.enable": False}),
+        _MAIN_SITE[index]: listener,
     }
     if settings.registry_domain is not None:
-        own["registry_external_url"] = f"https://{settings.registry_domain.lower()}"
-        own[_REGISTRY_SITE[index]] = behind_load_balancer
+        own["registry_external_url"] = f"{settings.scheme}://{settings.registry_domain.lower()}"
+        own[_REGISTRY_SITE[index]] = listener
     return own
+
+
+def _listener(settings: GitLabSettings) -> dict[str, object]:
+    """A site's nginx settings."""
+    listener: dict[str, object] = (
+        {"listen_port": HTTPS_PORT, "listen_https": True}
+        if _ends_tls(settings)
+        else {"listen_port": HTTP_PORT, "listen_https": False, "redirect_http_to_https": False}
+    )
+    if settings.trusted_proxies or not settings.front_end:
+        listener["real_ip_header"] = "X-Forwarded-For"
+        listener["real_ip_trusted_addresses"] = sorted(set(settings.trusted_proxies))
+    return listener
+
+
+def _ends_tls(settings: GitLabSettings) -> bool:
+    return settings.front_end is not None and settings.front_end.tls == "host"
 
 
 def gitlab_rb_problems(settings: GitLabSettings) -> Iterator[Problem]:
@@ -120,7 +133,8 @@ def gitlab_rb_problems(settings: GitLabSettings) -> Iterator[Problem]:
         yield from conflicts(paths)
     for path in paths:
         for key, fix in _RESERVED.items():
-            if gitlab_rb.overlap(path, tuple(key.split("."))):
+            is_the_users = _ends_tls(settings) and key.endswith(_FOR_TLS_ON_THE_HOST)
+            if gitlab_rb.overlap(path, tuple(key.split("."))) and not is_the_users:
                 yield Problem(
                     "reserved-gitlab-rb-key", f"Moorings sets {key} in gitlab.rb itself. {fix}"
                 )
@@ -154,7 +168,7 @@ def nginx_problems(settings: GitLabSettings) -> Iterator[Problem]:
             for key in ("listen_https", "ssl_certificate", "enable")
         )
         is_a_path_of_ours = "kas" in call and url and url[1].lower() == settings.domain.lower()
-        if url and not (is_configured or is_a_path_of_ours):
+        if url and not (is_configured or is_a_path_of_ours or _ends_tls(settings)):
             site = sites[_site_index(settings)]
             yield Problem(
                 "site-needs-certificate",

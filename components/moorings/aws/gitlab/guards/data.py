@@ -16,7 +16,7 @@ from moorings.aws.gitlab.guards.evidence import (
 )
 from moorings.aws.gitlab.guards.facts import ServerFacts, Snapshot, Volume
 from moorings.aws.gitlab.guards.stalled import STALLED, blocking_migrations, stall_advice
-from moorings.aws.gitlab.records import DEPLOYED_TAG
+from moorings.aws.gitlab.records import DEPLOYED_TAG, ROOT_DISK_TAG
 from moorings.aws.gitlab.settings.args import DEFAULT_VOLUME_SIZE, GitLabSettings
 from moorings.aws.gitlab.settings.effects import (
     KEY_IS_FIXED,
@@ -127,6 +127,12 @@ def _restore_problems(settings: GitLabSettings, snapshot: Snapshot | None) -> It
             f"there is no snapshot {settings.snapshot_id} in this region. Check its id.",
         )
         return
+    if host := snapshot.tags.get(ROOT_DISK_TAG):
+        yield Problem(
+            "snapshot-of-root-disk",
+            f"{snapshot.id} is the root disk of {host}, and not GitLab's data. Choose another "
+            "snapshot.",
+        )
     if not snapshot.complete:
         yield Problem(
             "snapshot-incomplete",

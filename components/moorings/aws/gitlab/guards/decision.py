@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from moorings.aws.gitlab import boot, children
 from moorings.aws.gitlab.children import ADOPTED, BLANK
-from moorings.aws.gitlab.guards import machine, offsite
+from moorings.aws.gitlab.guards import cutover, machine, offsite
 from moorings.aws.gitlab.guards.buckets import bucket_problems, own_buckets
 from moorings.aws.gitlab.guards.data import VolumeChoice, choose_volume, data_problems
 from moorings.aws.gitlab.guards.dns import dns_problems
@@ -69,6 +69,10 @@ class Decision:
     """The id of the host that has a volume now. It is stopped only for one that is prepared."""
     keeps_interface: bool
     """The host runs on a separate network interface, which goes with the next host."""
+    outgoing_host: str | None
+    """The id of the adopted host, which a cutover keeps until GitLab serves on its successor."""
+    root_disk: cutover.RootDisk | None
+    """That host's own disk, for as long as a snapshot of it is declared."""
     needs_snapshot: bool
     """The host is to get used data, and no snapshot has been taken for it."""
     declares_snapshot: bool
@@ -95,6 +99,7 @@ def decide(name: str, settings: GitLabSettings, subnet_id: object, facts: Server
     extras = _extras(settings, foreign, facts)
     action, boot_data = _plan_host(settings, choice, extras, facts)
     refuse_any(name, _taken_back_problems(action, settings, choice, extras, facts))
+    refuse_any(name, cutover.unfinished_problems(settings, facts))
     problems = [
         *data_problems(settings, choice, facts),
         *promotion_problems(settings, foreign, facts),
@@ -103,6 +108,7 @@ def decide(name: str, settings: GitLabSettings, subnet_id: object, facts: Server
         *leaving_problems(settings, facts),
         *_placement_problems(settings, subnet_id, choice, facts),
         *dns_problems(settings, facts),
+        *_link_problems(settings, extras),
         *own_child_problems(settings, facts.deployed),
         *_host_problems(action, settings, boot_data, facts),
     ]
@@ -118,6 +124,8 @@ def decide(name: str, settings: GitLabSettings, subnet_id: object, facts: Server
         record=record,
         serving_host=serving_host(facts).get("id"),
         keeps_interface=_keeps_interface(action, facts),
+        outgoing_host=cutover.outgoing_host(settings, facts).get("id"),
+        root_disk=cutover.root_disk_to_snapshot(settings, record.host, facts),
         needs_snapshot=needs_snapshot,
         declares_snapshot=needs_snapshot or _keeps_snapshot(action, record, choice.volume, facts),
         snapshot_record=_snapshot_record(choice.volume, facts),
@@ -164,8 +172,19 @@ def _taken_back_problems(
 
 
 def _keeps_interface(action: HostAction, facts: ServerFacts) -> bool:
-    is_old = has_separate_interface(facts.deployed.find(children.HOST))
-    return action is HostAction.KEEP_ADOPTED or (action is HostAction.KEEP and is_old)
+    if action is HostAction.KEEP_ADOPTED:
+        return bool(facts.deployed.find(children.INTERFACE))
+    return action is HostAction.KEEP and has_separate_interface(facts.deployed.find(children.HOST))
+
+
+def _link_problems(settings: GitLabSettings, extras: boot.Extras) -> Iterator[Problem]:
+    """A drill's settings are often a copy of the original's."""
+    if extras.is_isolated and not settings.attach_to.is_empty:
+        yield Problem(
+            "isolated-but-attached",
+            "this GitLab has another server's data, and with attachTo it could take that server's "
+            "traffic. Remove attachTo until this one is promoted.",
+        )
 
 
 def _has_adopted_host(settings: GitLabSettings, facts: ServerFacts) -> bool:
@@ -196,7 +215,7 @@ def _host_problems(
     else:
         yield from machine.resize_problems(settings, facts)
     if action is HostAction.CUT_OVER:
-        yield from machine.cutover_problems(settings, facts)
+        yield from cutover.cutover_problems(settings, facts)
     if action is HostAction.KEEP_ADOPTED and facts.adopted_user_data is None:
         yield Problem(
             "adopted-host-gone", "the adopted host is gone. Set cutover to true for a new one."
@@ -233,7 +252,8 @@ def _next_record(
         if taken and (number := int(taken.tags.get(BEFORE_HOST_TAG, 0))) > last_host:
             return Deployment(settings.release, number, digest)
     # A number that has named a snapshot is never reused, or a stale snapshot would pass for new.
-    last_host = max([last_host, *map(int, facts.deployed.keys(children.SNAPSHOT))])
+    named = facts.deployed.keys(children.SNAPSHOT) | facts.deployed.keys(children.ROOT_SNAPSHOT)
+    last_host = max([last_host, *map(int, named)])
     return Deployment(settings.release, last_host + 1, digest)
 
 

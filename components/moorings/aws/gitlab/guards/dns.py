@@ -60,7 +60,8 @@ def dns_problems(settings: GitLabSettings, facts: ServerFacts) -> Iterator[Probl
                 f"the hosted zone already has a record for {name}, which serves something else. "
                 "Choose another name, or delete that record first.",
             )
-    if settings.certificate_arn is None and len(settings.domain) > _LONGEST_COMMON_NAME:
+    needs_certificate = settings.certificate_arn is None and not settings.front_end
+    if needs_certificate and len(settings.domain) > _LONGEST_COMMON_NAME:
         yield Problem(
             "domain-too-long",
             f"ACM allows a domain of at most {_LONGEST_COMMON_NAME} characters. Shorten it, or "
@@ -95,7 +96,8 @@ def _new_names(settings: GitLabSettings, deployed: Deployed) -> Mapping[str, str
             name,
         )
 
-    return {key: name for key, name in settings.domains.items() if not has_record(key, name)}
+    domains = {} if settings.front_end else settings.domains
+    return {key: name for key, name in domains.items() if not has_record(key, name)}
 
 
 async def live_records(

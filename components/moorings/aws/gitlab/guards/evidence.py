@@ -7,13 +7,11 @@ from moorings.aws.gitlab import boot, children
 from moorings.aws.gitlab.children import ADOPTED, BLANK
 from moorings.aws.gitlab.guards.facts import ServerFacts, Volume
 from moorings.aws.gitlab.guards.hosts import holder_of, is_on_current_host
-from moorings.aws.gitlab.records import SOURCE_TAG
+from moorings.aws.gitlab.records import REFUSED, SOURCE_TAG
 from moorings.aws.gitlab.versions import Release
 from moorings.boot.keeping import is_stamped
 from moorings.component.stored import stored_value
 from moorings.lifecycle import REPORT_TAG
-
-_REFUSED = "refused"
 
 
 class RecordState(Enum):
@@ -40,7 +38,7 @@ def evidence_of(volume: Volume, facts: ServerFacts) -> Evidence:
         return evidence
     reported, state = report_of(volume)
     earlier = (volume.earlier_record.release,) if volume.earlier_record else ()
-    if state == _REFUSED:  # If the volume's first host refused, the version is unknown.
+    if state == REFUSED:  # If the volume's first host refused, the version is unknown.
         return Evidence(RecordState.UNOPENED, earlier)
     if reported:
         earlier = (max([reported, *earlier]),)
@@ -58,7 +56,7 @@ def _compare_sources(volume: Volume, facts: ServerFacts) -> Evidence:
         releases = (release, record.release) if record and record.release > release else (release,)
         agrees = _is_recorded(volume, facts)
         return Evidence(RecordState.TRUSTED if agrees else RecordState.UNTRUSTED, releases)
-    if reported and state != _REFUSED and (record is None or reported > record.release):
+    if reported and state != REFUSED and (record is None or reported > record.release):
         return Evidence(RecordState.UNTRUSTED, (reported,))
     if record is None:
         return Evidence(RecordState.UNTRUSTED, ())
@@ -85,7 +83,7 @@ def _is_unopened(volume: Volume, facts: ServerFacts) -> bool:
     assert volume.record is not None
     reported, state = report_of(volume)
     if reported == volume.record.release:
-        return state == _REFUSED
+        return state == REFUSED
     host = holder_of(volume, facts) or facts.deployed.find(children.HOST)
     user_data = stored_value(host, "inputs", "userData") or ""
     is_recorded_host = boot.release_in(user_data) == volume.record.release

@@ -100,6 +100,8 @@ class ServerFacts:
     """The server's instances that exist, whether or not the state has them."""
     host_snapshot: Snapshot | None = None
     """The snapshot that was taken for the state's host, unless it failed."""
+    root_snapshots: Collection[str] = ()
+    """The ids of the state's snapshots of an adopted host's root disk that still exist."""
     host_awaits_snapshot: bool = False
     host_is_before_the_data: bool = False
     """The host says that it has never opened its volume."""

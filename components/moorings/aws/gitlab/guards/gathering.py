@@ -50,6 +50,7 @@ async def gather_facts(
         "last_snapshot": ask.last_snapshot(),
         "hosts": ask.hosts(),
         "host_snapshot": ask.host_snapshot(),
+        "root_snapshots": ask.root_snapshots(),
         "host_awaits_snapshot": ask.host_is_at([progress.AWAITING_SNAPSHOT]),
         "host_is_before_the_data": ask.host_is_at(progress.BEFORE_THE_DATA),
         "machines": machines(settings.ami, types, opts),
@@ -157,6 +158,11 @@ class _Lookups:
         if not self._host or has_separate_interface(self._host):
             return None
         return await self._newest_snapshot({f"tag:{FOR_HOST_TAG}": self._host["id"], **_NOT_FAILED})
+
+    async def root_snapshots(self) -> list[str]:
+        stored = self._state.keys(children.ROOT_SNAPSHOT).values()
+        found = await gather(*(self.snapshot(snapshot.get("id")) for snapshot in stored))
+        return [snapshot.id for snapshot in found if snapshot]
 
     async def host_is_at(self, phases: Sequence[str]) -> bool:
         if not self._host or has_separate_interface(self._host):

@@ -67,18 +67,6 @@ def resize_problems(settings: GitLabSettings, facts: ServerFacts) -> Iterator[Pr
         )
 
 
-def cutover_problems(settings: GitLabSettings, facts: ServerFacts) -> Iterator[Problem]:
-    # Deleting reads its flags from the stored state, and an import stores none.
-    attachment = facts.deployed.find(children.ATTACHMENT)
-    if attachment and not stored_value(attachment, "inputs", "stopInstanceBeforeDetaching"):
-        yield Problem(
-            "cutover-too-early",
-            "the cutover would pull the volume from a running GitLab. Run one `pulumi up` without "
-            "it first, which records that the host must be stopped.",
-        )
-    yield from facts.machines.cutover_problems(settings)
-
-
 def _type_problems(
     settings: GitLabSettings, facts: ServerFacts, memory_now: int | None = None
 ) -> Iterator[Problem]:

@@ -97,8 +97,9 @@ async def _new_balancer_zones(
 
 
 def has_pinned_balancers(settings: GitLabSettings) -> bool:
-    """Adopted load balancers stay in the subnets that they came with."""
-    return any("subnets" in pins for pins in settings.adopted.pins.values())
+    """Adopted load balancers, and the user's own, stay in the subnets that they came with."""
+    is_adopted = any("subnets" in pins for pins in settings.adopted.pins.values())
+    return is_adopted or settings.front_end is not None
 
 
 def _zone_problems(

@@ -16,6 +16,7 @@ from moorings.component.stored import stored_value
 def warnings(settings: GitLabSettings, decision: Decision, facts: ServerFacts) -> Iterator[str]:
     if decision.action is HostAction.CUT_OVER:
         yield what_stops_running(facts.adopted_user_data or "")
+        yield from _cutover_warnings(settings, facts)
     elif names := _behind_the_new_host(settings, decision, facts):
         yield f"GitLab gets a new host, for a change to: {', '.join(names)}."
     yield from gitlab_rb_warnings(settings)
@@ -36,6 +37,29 @@ def warnings(settings: GitLabSettings, decision: Decision, facts: ServerFacts) -
         yield (
             "The snapshot does not cover the external database, which the new host may migrate. "
             "Back that up first."
+        )
+
+
+def _cutover_warnings(settings: GitLabSettings, facts: ServerFacts) -> Iterator[str]:
+    yield (
+        "GitLab starts only if its volume holds config/gitlab-secrets.json, and /var/opt/gitlab "
+        "as data/. A package install has neither until you lay its data out."
+    )
+    if front := settings.front_end:
+        ports = sorted([front.http_port, *(port for port, _ in front.more_ports)])
+        yield (
+            f"The new host serves {settings.url} on its ports {', '.join(map(str, ports))}, and "
+            f"git over SSH on {front.ssh_port}. If the old one differs, correct frontEnd."
+        )
+    host, own = facts.deployed.find(children.HOST), facts.deployed.find(children.PROFILE)
+    if (profile := stored_value(host, "outputs", "iamInstanceProfile")) not in (
+        None,
+        "",
+        own.get("id"),
+    ):
+        yield (
+            f"The new host does not get the instance profile {profile}. List the policies that "
+            "GitLab needs in policyArns."
         )
 
 

@@ -26,6 +26,9 @@ if [[ -e $file ]]; then
   (($(series "$data") >= $(series "$OLDEST_SERIES"))) ||
     reject "pass each upgrade stop up to $OLDEST_SERIES first"
   [[ $data != *-ee || $RELEASE == *-ee ]] || reject "keep the edition ee"
+  # GitLab would make new keys, which cannot read the CI variables, tokens and second factors.
+  grep -qs '^[^#]*db_key_base' "$DATA"/config/{gitlab-secrets.json,gitlab.rb} gitlab.rb ||
+    reject "restore config/gitlab-secrets.json"
   # The only stop that a legal upgrade can leave is the oldest series allowed.
   if [[ $data == "$OLDEST_SERIES".* && $RELEASE != "$OLDEST_SERIES".* ]] &&
     grep -qsxE "$OLDEST_SERIES\..* (migrating|old-database)" "$record"; then

@@ -21,15 +21,25 @@ close="if [ -e /etc/gitlab/close-signup ]; then gitlab-rails runner \
 
 # A load balancer that keeps clients' addresses cannot lead back to the host that calls it.
 ssh_name=$(sed -n "s/^gitlab_rails..gitlab_ssh_host.. = '\(.*\)'$/\1/p" gitlab.rb)
+# GitLab's own URL must still lead to where TLS ends.
+[[ $ssh_name == "$DOMAIN" ]] && ssh_name=localhost
 
 # No restart policy, and --mount fails where -v would create a folder: Docker cannot start GitLab
 # on the root disk. The local log driver rotates.
 bind=--mount=type=bind,src
 docker rm -f gitlab
+
+# A package's users have other ids than the image's. Laying its data out leaves this file.
+if [[ -e $DATA/config/update-permissions ]]; then
+  docker run --rm --entrypoint bash "$bind=$DATA/data,dst=/var/opt/gitlab" "$IMAGE" -c update-permissions
+  rm "$DATA/config/update-permissions"
+fi
+
+# shellcheck disable=SC2086 # MORE_PORTS holds several options.
 docker run -d --name gitlab -h gitlab --shm-size 256m \
   --add-host "$ssh_name:127.0.0.1" -e GITLAB_SKIP_PG_UPGRADE \
   -e "GITLAB_POST_RECONFIGURE_SCRIPT=$close; touch /started" \
-  --stop-timeout 300 --log-driver local -p "$HTTP_PORT:80" -p "$GIT_SSH_PORT:22" \
+  --stop-timeout 300 --log-driver local -p "$HTTP_PORT:80" -p "$GIT_SSH_PORT:22" ${MORE_PORTS-} \
   "$bind=$DATA/config,dst=/etc/gitlab" \
   "$bind=$DATA/logs,dst=/var/log/gitlab" \
   "$bind=$DATA/data,dst=/var/opt/gitlab" \

@@ -39,7 +39,9 @@ _FAILED_STATES = {
 }
 
 
-def alarms(scope: Scope, settings: GitLabSettings, edge: Edge) -> list[aws.cloudwatch.MetricAlarm]:
+def alarms(
+    scope: Scope, settings: GitLabSettings, edge: Edge | None
+) -> list[aws.cloudwatch.MetricAlarm]:
     usage = [
         _alarm(
             scope,
@@ -59,6 +61,8 @@ def alarms(scope: Scope, settings: GitLabSettings, edge: Edge) -> list[aws.cloud
         )
         for part, (metric, limit) in _LIMITS.items()
     ]
+    if edge is None:
+        return usage
     # Counting the healthy targets also notices a host that is stopped or gone.
     unhealthy = _alarm(
         scope,

@@ -16,14 +16,14 @@ from moorings.lifecycle.children import Child
 
 
 class Edge:
-    def __init__(self, scope: Scope, args: GitLabServerArgs, host_firewall: Firewall) -> None:
+    def __init__(
+        self, scope: Scope, args: GitLabServerArgs, host_firewall: Firewall, clients: Firewall
+    ) -> None:
         self._scope = scope
         self._args = args
         self._host_firewall = host_firewall
         self.firewall = Firewall(scope, "edge", args.vpc_id, "GitLab load balancers")
-        self.clients = Firewall(
-            scope, children.CLIENTS.part, args.vpc_id, "Members may reach GitLab"
-        )
+        self.clients = clients
         self.target_groups: dict[str, aws.lb.TargetGroup] = {}
         self.validations: list[pulumi.Resource] = []
         """Certificate validations that must finish before DNS records change."""
@@ -41,13 +41,13 @@ class Edge:
         if args.admin_ssh_port is not None:
             self._forward("admin", self.ssh, args.admin_ssh_port)
 
-    def register_target(self, host: aws.ec2.Instance, attached: pulumi.Input[Any]) -> None:
+    def register_target(self, host: aws.ec2.Instance, accepted: pulumi.Input[Any]) -> None:
         for purpose, group in self.target_groups.items():
             aws.lb.TargetGroupAttachment(
                 self._scope.name(children.TARGET.of(purpose)),
                 target_group_arn=group.arn,
                 target_id=host.id,
-                opts=self._scope.options(depends_on=[attached]),
+                opts=self._scope.options(depends_on=[accepted]),
             )
 
     def _load_balancer(

@@ -14,12 +14,14 @@ import pulumi_aws as aws
 
 from moorings.aws.gitlab import children
 from moorings.aws.gitlab.guards.decision import Decision
-from moorings.aws.gitlab.progress import FAILED, Progress
-from moorings.component.lookups import look_up_again
+from moorings.aws.gitlab.progress import FAILED, SERVING, Progress
+from moorings.aws.gitlab.records import has_been_opened
+from moorings.component.lookups import filters, look_up_again
 from moorings.component.scope import Scope
 from moorings.errors import Refusal, refusal
 
 PREPARE_SECONDS = 30 * 60
+START_SECONDS = 120 * 60
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 10.0
 _DEVICE = "/dev/sdf"
 
@@ -52,6 +54,15 @@ class Handover:
             self.attachment, self._require_same, self.attachment.instance_id, host.id
         )
         """A dependency for whatever needs the host to have the volume."""
+        self.accepted = self.finished = self.attached
+        """For what leads clients to the host, and for the update's last step."""
+        if decision.outgoing_host:
+            # No Moorings host has run this data yet, and its secrets may be on the old host alone.
+            taker = [self.attachment.instance_id, host.id, volume_id]
+            self.accepted = self._after(self.attachment, self._require_accepted, *taker)
+            self.finished = self._after(
+                self.attachment, self._require_serving, self.accepted.apply(lambda _: host.id)
+            )
 
     def after(self, step: pulumi.CustomResource) -> pulumi.Output[pulumi.Resource]:
         """A dependency on a later step. Depending on one that was left out corrupts the state."""
@@ -104,30 +115,68 @@ class Handover:
             )
         await require_prepared(self._scope, host_id, str(serving))
 
+    async def _require_accepted(self, holder: str, host_id: str, volume_id: str) -> None:
+        await self._require_same(holder, host_id)
+
+        async def has_accepted(progress: Progress) -> bool:
+            found = await look_up_again(
+                "aws:ebs/getVolume", self._scope.lookup, filters=filters({"volume-id": volume_id})
+            )
+            return has_been_opened(found.get("tags") or {})
+
+        if failure := await _wait_for(self._scope, host_id, has_accepted, START_SECONDS):
+            raise refusal(
+                "data-not-accepted",
+                f"{failure}. GitLab is down, and has not opened the data. The old host "
+                f"{self._decision.outgoing_host} is stopped, and kept. To go back to it, run "
+                "`moorings upgrade --abandon`.",
+                self._scope.prefix,
+            )
+
+    async def _require_serving(self, host_id: str) -> None:
+        async def serves(progress: Progress) -> bool:
+            return progress.phase == SERVING
+
+        if failure := await _wait_for(self._scope, host_id, serves, START_SECONDS):
+            raise refusal(
+                "gitlab-not-serving",
+                f"{failure}. Fix the cause, and run `pulumi up` again. The old host "
+                f"{self._decision.outgoing_host} is stopped, and is kept until GitLab answers. "
+                "The data may have changed, so the way back to it is the data's snapshot.",
+                self._scope.prefix,
+            )
+
 
 async def require_prepared(scope: Scope, host_id: str, serving: str) -> None:
-    progress = await _wait_for(scope, host_id)
-    if not progress.has_prepared:
-        late = "" if progress.phase == FAILED else f"after {PREPARE_SECONDS // 60} minutes, "
+    async def has_prepared(progress: Progress) -> bool:
+        return progress.has_prepared
+
+    if failure := await _wait_for(scope, host_id, has_prepared, PREPARE_SECONDS):
         raise refusal(
             "host-not-prepared",
-            f"{late}the new host {host_id} {progress.words}. GitLab still runs on {serving}. Fix "
-            "the cause and run `pulumi up` again. To stay on the old host, run `moorings upgrade "
-            "--abandon` and put the settings back.",
+            f"{failure}. GitLab still runs on {serving}. Fix the cause and run `pulumi up` again. "
+            "To stay on the old host, run `moorings upgrade --abandon` and put the settings back.",
             scope.prefix,
         )
 
 
-async def _wait_for(scope: Scope, host_id: str) -> Progress:
-    deadline, pause, last = time.monotonic() + PREPARE_SECONDS, _FIRST_PAUSE, None
+async def _wait_for(
+    scope: Scope, host_id: str, is_there: Callable[[Progress], Awaitable[bool]], seconds: int
+) -> str | None:
+    """None once the host is there, or else a clause that says how far it came."""
+    deadline, pause, last = time.monotonic() + seconds, _FIRST_PAUSE, None
     while True:
         found = await look_up_again("aws:ec2/getInstance", scope.lookup, instanceId=host_id)
         progress = Progress.of(host_id, found.get("tags") or {})
         if found.get("instanceState") not in ("pending", "running"):
-            return Progress(FAILED, f"preparing: it is {found.get('instanceState')}")
-        if progress != last:
+            progress = Progress(FAILED, f"preparing: it is {found.get('instanceState')}")
+        elif progress != last:
             pulumi.log.info(f"The new host {progress.words}.", scope.parent, ephemeral=True)
-        if progress.has_prepared or progress.phase == FAILED or time.monotonic() > deadline:
-            return progress
+        if await is_there(progress):
+            return None
+        if progress.phase == FAILED:
+            return f"the new host {host_id} {progress.words}"
+        if time.monotonic() > deadline:
+            return f"after {seconds // 60} minutes, the new host {host_id} {progress.words}"
         await asyncio.sleep(pause)
         pause, last = min(pause * 1.5, _LONGEST_PAUSE), progress

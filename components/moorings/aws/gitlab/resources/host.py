@@ -1,6 +1,6 @@
 """The EC2 instance that runs GitLab."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pulumi
@@ -38,20 +38,30 @@ def instance(
     network: aws.ec2.NetworkInterface | Sequence[Input[str]],
     identity: pulumi.Input[str],
     profile: pulumi.Input[str],
-    user_data: pulumi.Input[str] | None,
+    boot_data: Mapping[str, Any],
+    is_launched: bool,
     after: Sequence[pulumi.Resource],
 ) -> aws.ec2.Instance:
     """`network` is the host's security groups, or the separate interface that has them."""
     placement: dict[str, Any]
+    tags: dict[str, pulumi.Input[str]]
     options: dict[str, Any]
     if isinstance(network, aws.ec2.NetworkInterface):
         placement = {"primary_network_interface": {"network_interface_id": network.id}}
         tags, options = {}, {"delete_before_replace": True}
+    elif args.adopted_boot:
+        placement = {"subnet_id": args.subnet_id, "vpc_security_group_ids": network}
+        tags, options = {}, {}
     else:
         # An interface of its own lets a new host start while the old one still serves.
         placement = {"subnet_id": args.subnet_id, "vpc_security_group_ids": network}
         tags = {OWNER_TAG: owner_of(scope.prefix), SERVER_TAG: identity}
         options = leaving_tags([PROGRESS_TAG])
+        if args.front_end and args.front_end.public_address:
+            placement["associate_public_ip_address"] = True
+            if not is_launched:
+                # A stopped host has no public address, for which the provider would replace it.
+                options["ignore_changes"].append("associatePublicIpAddress")
     root_disk: aws.ec2.InstanceRootBlockDeviceArgsDict = {
         "volume_size": args.root_volume_size,
         "volume_type": "gp3",
@@ -71,7 +81,6 @@ def instance(
         iam_instance_profile=profile,
         metadata_options=metadata,
         root_block_device=root_disk,
-        user_data=user_data,
         user_data_replace_on_change=True,
         tags=scope.tags(children.HOST, tags),
         opts=scope.options(
@@ -80,4 +89,5 @@ def instance(
             **options,
         ),
         **placement,
+        **boot_data,
     )

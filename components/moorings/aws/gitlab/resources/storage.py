@@ -8,6 +8,7 @@ import pulumi_aws as aws
 
 from moorings.aws.account import Account
 from moorings.aws.gitlab import children, records
+from moorings.aws.gitlab.guards.cutover import RootDisk
 from moorings.aws.gitlab.guards.decision import Decision
 from moorings.aws.gitlab.guards.facts import Volume
 from moorings.aws.gitlab.resources.foreign_tags import leaving_tags
@@ -26,6 +27,7 @@ _VOLUME_INPUTS = (
     *("encrypted", "iops", "kmsKeyId", "size", "snapshotId"),
     *("tags", "tagsAll", "throughput", "type"),
 )
+_SNAPSHOT_TIMEOUTS = pulumi.CustomTimeouts(create="24h")
 # Data Lifecycle Manager rejects any other key, such as one with a space.
 _POLICY_TAG_KEY = re.compile(r"[A-Za-z0-9+,./:;<=_-]+")
 
@@ -82,9 +84,11 @@ class Storage:
 
     def record_handover(self, host: aws.ec2.Instance, handover: Handover) -> None:
         """Snapshots the volume for the host that now has it, and then tags it with its version."""
-        steps = [handover.attached]
+        steps = [handover.finished]
         if self._decision.declares_snapshot:
             steps.append(handover.after(self._snapshot(host, handover.attached)))
+        if root_disk := self._decision.root_disk:
+            steps.append(handover.after(self._snapshot_root(root_disk, handover.attached)))
         self._tag(
             children.RECORD_TAG,
             records.DEPLOYED_TAG,
@@ -156,7 +160,25 @@ class Storage:
                 retain_on_delete=True,
                 # Later updates change the volume's version tag, and must not change this one.
                 ignore_changes=[f"tags.{records.DEPLOYED_TAG}"],
-                custom_timeouts=pulumi.CustomTimeouts(create="24h"),
+                custom_timeouts=_SNAPSHOT_TIMEOUTS,
+            ),
+        )
+
+    def _snapshot_root(self, root_disk: RootDisk, attached: pulumi.Input[Any]) -> aws.ebs.Snapshot:
+        """A package install keeps GitLab's secrets there. The host has stopped by now."""
+        part = children.ROOT_SNAPSHOT.of(str(self._decision.record.host))
+        tags = {
+            OWNER_TAG: self._owner,
+            records.SERVER_TAG: self._identity,
+            records.ROOT_DISK_TAG: root_disk.host_id,
+        }
+        return aws.ebs.Snapshot(
+            self._scope.name(part),
+            volume_id=root_disk.volume_id,
+            description="The root disk of GitLab's adopted host, at its cutover",
+            tags=self._scope.tags(part, tags),
+            opts=self._scope.options(
+                depends_on=[attached], retain_on_delete=True, custom_timeouts=_SNAPSHOT_TIMEOUTS
             ),
         )
 

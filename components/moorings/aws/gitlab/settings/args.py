@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, Interval
 
+from moorings.arguments.base import declarations
 from moorings.arguments.forms import Cidr, Form, HostName, PublicKey, exact_version, matching
 from moorings.arguments.outputs import Input
 from moorings.arguments.setting import Drives, Effect, Impact, Setting, refused
@@ -18,6 +19,12 @@ from moorings.aws.gitlab.settings.effects import (
     NEW_HOST_AND_POLICY,
     VOLUME_CANNOT_MOVE,
     VOLUME_CANNOT_SHRINK,
+)
+from moorings.aws.gitlab.settings.front_end import (
+    ATTACHES,
+    OTHER_FRONT_END,
+    AttachToSettings,
+    FrontEndSettings,
 )
 from moorings.aws.gitlab.settings.object_storage import (
     OTHER_BUCKETS,
@@ -54,6 +61,10 @@ _OTHER_DATA = _OTHER_ISOLATION.plus(
 _TUNES = Effect("Changes the volume while it is in use", updates=["Volume"])
 _KEEPS_ITS_OWN = Effect("Keeps what the volume has")
 _MOVES = refused("the host cannot move", "destroy all but the data first")
+_FOR_OUR_BALANCERS = (
+    *("hostedZoneId", "validationZoneId", "certificateArn", "internal", "allowedCidrs"),
+    *("loadBalancerSecurityGroupIds", "adminSshPort"),
+)
 
 
 def _is_range(text: str) -> bool:
@@ -161,7 +172,7 @@ class GitLabSettings(Adoptable):
         Setting(
             "The host name for git over SSH.",
             NEW_HOST.plus("", swaps=["Record ssh"]),
-            default="`ssh.` and the domain",
+            default="`ssh.` and the domain; with `frontEnd`, the domain",
             boot_data=True,
         ),
     ] = None
@@ -169,17 +180,38 @@ class GitLabSettings(Adoptable):
         HostName | None,
         Setting("Turns the container registry on, under this name.", _NEW_NAME, boot_data=True),
     ] = None
-    hosted_zone_id: Annotated[
-        Input[str],
+    front_end: Annotated[
+        FrontEndSettings | None,
         Setting(
-            "The Route 53 zone for those names, public or private.",
+            "Leaves load balancers, the certificate and DNS [to you](#a-front-end-of-your-own).",
+            OTHER_FRONT_END,
+            default="Moorings makes them",
+            boot_data=True,
+        ),
+    ] = None
+    attach_to: Annotated[
+        AttachToSettings,
+        Setting(
+            "Load balancers and addresses [of your own](#a-front-end-of-your-own) that follow "
+            "the host.",
+            ATTACHES,
+            default="none",
+        ),
+    ] = field(default_factory=AttachToSettings)
+    hosted_zone_id: Annotated[
+        Input[str] | None,
+        Setting(
+            "The Route 53 zone for GitLab's names, public or private.",
             Effect(
                 "Moves the DNS records",
                 swaps=["Record", "CertificateValidation"],
                 updates=["Listener https"],
             ),
+            removed=refused("the load balancers would have no name", "set frontEnd"),
+            default="required, except with `frontEnd`",
+            refused_as="missing-setting",
         ),
-    ]
+    ] = None
     validation_zone_id: Annotated[
         Input[str] | None,
         Setting(
@@ -435,11 +467,17 @@ class GitLabSettings(Adoptable):
 
     @property
     def url(self) -> str:
-        return f"https://{self.domain.lower()}"
+        return f"{self.scheme}://{self.domain.lower()}"
+
+    @property
+    def scheme(self) -> str:
+        return "http" if self.front_end and self.front_end.tls == "none" else "https"
 
     @property
     def git_domain(self) -> str:
-        return (self.ssh_domain or f"ssh.{self.domain}").lower()
+        return (
+            self.ssh_domain or (self.domain if self.front_end else f"ssh.{self.domain}")
+        ).lower()
 
     @property
     def domains(self) -> dict[str, str]:
@@ -479,15 +517,33 @@ class GitLabSettings(Adoptable):
                 "setting-has-no-effect",
                 "logRetentionDays does nothing until cloudwatchLogs is true.",
             )
-        if self.git_domain in self.web_domains.values():
-            yield Problem(
-                "conflicting-settings",
-                "SSH has a load balancer of its own, so give it a host name of its own.",
-            )
+        yield from self._front_end_problems()
         if self.web_domains.get("registry") == self.web_domains["web"]:
             yield Problem(
                 "conflicting-settings",
                 "the registry shares GitLab's port, so give it a host name of its own.",
+            )
+
+    def _front_end_problems(self) -> Iterator[Problem]:
+        if self.front_end:
+            yield from self.front_end.problems()
+            for declared in declarations(GitLabSettings):
+                value = getattr(self, declared.name)
+                if declared.key in _FOR_OUR_BALANCERS and not declared.is_unset(value):
+                    yield Problem(
+                        "setting-has-no-effect",
+                        f"{declared.key} does nothing with frontEnd, since Moorings then makes no "
+                        "load balancer. Remove one of the two.",
+                    )
+            return
+        if self.hosted_zone_id is None:
+            yield Problem(
+                "missing-setting", "hostedZoneId is required, unless frontEnd is set. Add it."
+            )
+        if self.git_domain in self.web_domains.values():
+            yield Problem(
+                "conflicting-settings",
+                "SSH has a load balancer of its own, so give it a host name of its own.",
             )
 
 
@@ -508,7 +564,7 @@ class GitLabServerArgs(GitLabSettings):
         Sequence[Input[str]],
         Setting(
             "One in each of two or more zones, the host's among them. Public ones unless "
-            "`internal`.",
+            "`internal`. With `frontEnd` they are not used.",
             Effect(
                 "Moves the load balancers. Taking a subnet away replaces the one for SSH",
                 updates=["LoadBalancer", "Record ssh"],
