@@ -119,7 +119,7 @@ def test_trouble_blocks_what_is_ours_and_nothing_else(trouble):
 def test_what_holds_the_hosts_id_is_blocked_and_what_depends_on_it_is_named():
     hook = {"triggers": {"host": "host-id"}}
     content = with_gitlab(
-        block("aws_eip_association", "address", {"instance_id": "host-id"}),
+        block("aws_ssm_parameter", "address", {"value": "host-id"}),
         block("aws_backup_selection", "nightly", {}, dependencies=["aws_ebs_volume.data"]),
         block("null_resource", "hook", hook, dependencies=["aws_instance.host"]),
     )

@@ -1,7 +1,7 @@
 """A GitLab server, runner fleet or OKE cluster in Terraform's state: its imports and settings."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from moorings.lifecycle.children import Child
@@ -43,6 +43,8 @@ class Import:
     """The inputs to store. Empty means all."""
     ignored_inputs: Mapping[str, Any] = field(default_factory=dict)
     """The inputs under `ignore_changes`, which are the only ones stored for a host."""
+    known_outputs: Mapping[str, Any] = field(default_factory=dict)
+    """What the provider needs in order to read it. With these it enters the state unimported."""
 
     def urn(self, prefix: str) -> str:
         return f"{prefix}{self.parent.type_chain}${self.type}::{self.name}"
@@ -63,6 +65,8 @@ class RecognisedSystem:
     remarks: dict[TerraformResource, str] = field(default_factory=dict)
     """Advice on resources that are left unmanaged."""
     blocked: dict[TerraformResource, str] = field(default_factory=dict)
+    ceded: dict[TerraformResource, str] = field(default_factory=dict)
+    """Resources that name the host, each with the attribute that the component sets from now on."""
     hosts: list[TerraformResource] = field(default_factory=list)
     config: dict[str, Any] = field(default_factory=dict)
     """Stack settings to write. A key with no colon is in the project's namespace."""
@@ -87,6 +91,7 @@ class RecognisedSystem:
         pin: Mapping[str, Any] | None = None,
         only: tuple[str, ...] = (),
         ignored_inputs: Mapping[str, Any] | None = None,
+        known_outputs: Mapping[str, Any] | None = None,
     ) -> None:
         """Import the resource as `child`. Its tags and the attributes in `keep` are pinned."""
         self.imports[resource] = Import(
@@ -96,9 +101,20 @@ class RecognisedSystem:
             import_id or resource.id,
             only,
             ignored_inputs or {},
+            known_outputs or {},
         )
-        pins = {**_tag_pins(resource), **pins_of(resource, keep), **(pin or {})}
-        if pins and not only:
+        if only:
+            return
+        tags = {place: _tags_of(resource, place) for place in TAG_MAPS}
+        if empty := [key for found in tags.values() for key, value in found.items() if not value]:
+            self.blocked[self.anchor if isinstance(resource, _Part) else resource] = (
+                f"The first update would remove the tag {empty[0]}, which has no value. Give it "
+                "one, or remove it."
+            )
+        pins: dict[str, Any] = {}
+        for place, found in tags.items():
+            pins |= tag_pins((place,), found)
+        if pins := pins | pins_of(resource, keep) | dict(pin or {}):
             parent.pins[child.pin_key(parent.name)] = pins
 
     def refer(self, resource: TerraformResource | None, role: str) -> None:
@@ -115,6 +131,17 @@ class RecognisedSystem:
         self.config |= {"aws:region": region, "aws:allowedAccountIds": [account]}
 
 
+class _Part(TerraformResource):
+    """It is not in the state, and so gets no verdict."""
+
+
+def part_of(
+    owner: TerraformResource, kind: str, attributes: Mapping[str, Any]
+) -> TerraformResource:
+    """Something to import that Terraform keeps inside `owner`, such as an instance's volume."""
+    return replace(_Part(**vars(owner)), type=kind, attributes=attributes)
+
+
 def pins_of(resource: TerraformResource, attributes: Iterable[str]) -> dict[str, Any]:
     return {key: UNSET if resource[key] is None else resource[key] for key in attributes}
 
@@ -124,11 +151,11 @@ def non_empty(values: Mapping[str, Any] | None) -> dict[str, Any]:
     return {key: value for key, value in (values or {}).items() if value not in (None, "", [], {})}
 
 
-def _tag_pins(resource: TerraformResource) -> dict[str, str]:
-    return {
-        format_path((place, key)): value
-        for place in TAG_MAPS
-        if isinstance(resource[place], dict)
-        for key, value in resource[place].items()
-        if value
-    }
+def tag_pins(path: PropertyPath, tags: Mapping[str, str]) -> dict[str, str]:
+    return {format_path((*path, key)): value for key, value in tags.items() if value}
+
+
+def _tags_of(resource: TerraformResource, place: str) -> dict[str, str]:
+    """`tags_all` adds the `default_tags` of the AWS provider."""
+    maps = (resource[f"{place}_all"], resource[place])
+    return {key: value for tags in maps if isinstance(tags, dict) for key, value in tags.items()}
