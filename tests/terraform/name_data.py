@@ -18,6 +18,15 @@ PACKAGES = ("aws", "oci")
 DEEPEST = 4
 """No rule reads further in, and some of AWS's schemas nest for megabytes."""
 
+_UNMATCHED = {
+    "aws_config_configuration_recorder": "aws:cfg/recorder:Recorder",
+    "aws_db_instance_role_association": "aws:rds/roleAssociation:RoleAssociation",
+    "aws_prometheus_workspace_configuration": "aws:amp/workspaceConfiguration:WorkspaceConfiguration",  # noqa: E501
+    "oci_load_balancer": "oci:LoadBalancer/loadBalancer:LoadBalancer",
+    "oci_load_balancer_backend_set": "oci:LoadBalancer/backendSet:BackendSet",
+}
+"""Types that share a token with another, or whose token is too unlike them."""
+
 _CLASS = re.compile(r"^class (\w+)", re.M)
 _GETTER = re.compile(
     r'@pulumi.getter(?:\(name="(.*?)"\))?\n(?:\s+@.*\n)*\s+def (\w+)\(self\) -> (.*):'
@@ -83,6 +92,7 @@ def _tokens_by_type(schemas, files):
     for token in unmatched:
         if name := counterpart(token, set(_state_of(token, files[token])), free, unmatched):
             found.setdefault(name, token)
+    found |= {name: token for name, token in _UNMATCHED.items() if name in schemas}
     return dict(sorted(found.items()))
 
 
