@@ -32,13 +32,12 @@ def dangling(migration: Migration) -> Iterator[str]:
 
 
 def _outputs(migration: Migration) -> Iterator[str]:
-    holders: dict[str, str] = {}
-    # A value that several resources hold comes from the one with the fewest dependencies.
-    for decision in sorted(migration.decisions, key=lambda one: len(one.resource.dependencies)):
-        for text in texts_in(decision.resource.attributes):
-            if len(text) >= _SHORTEST_TRACED:
-                holders.setdefault(text, decision.resource.address if decision.released else "")
-    released = {text: address for text, address in holders.items() if address}
+    # A value comes from the resource whose id it is, or else from the one that depends on least.
+    decisions = sorted(migration.decisions, key=lambda one: len(one.resource.dependencies))
+    held = [(decision.resource.id, decision) for decision in decisions]
+    held += [(text, one) for one in decisions for text in texts_in(one.resource.attributes)]
+    holders = {text: decision for text, decision in reversed(held) if len(text) >= _SHORTEST_TRACED}
+    released = {text: one.resource.address for text, one in holders.items() if one.released}
     for name, output in migration.state.outputs.items():
         values = list(texts_in(output.value))
         exact = {released[value] for value in values if value in released}

@@ -45,8 +45,8 @@ class Migration:
     @property
     def questions(self) -> dict[str, str]:
         """What the state cannot supply, by the setting's path."""
-        asking = [*([self.plain] if self.plain else []), *self.systems]
-        return {path: text for part in asking for path, text in part.questions.items()}
+        own = {path: text for system in self.systems for path, text in system.questions.items()}
+        return {**(self.plain.questions if self.plain else {}), **own}
 
     @property
     def blocked(self) -> bool:

@@ -26,6 +26,10 @@ def urn_prefix(engine: Engine) -> str:
 def edited_state(engine: Engine) -> Iterator[list[dict[str, Any]]]:
     """The stack's resources. If the list has changed when the block ends, it is stored."""
     document = json.loads(engine.run("stack", "export"))
+    if document["deployment"] is None:
+        # An older CLI gives a new stack no secrets provider in its state until its first operation.
+        engine.run("refresh", "--yes", "--skip-preview")
+        document = json.loads(engine.run("stack", "export"))
     before = document["deployment"].get("resources") or []
     resources = document["deployment"]["resources"] = list(before)
     yield resources

@@ -33,17 +33,21 @@ class Names:
     def key(self, dotted: str) -> str:
         return self.keys.get(dotted) or _camel_case(dotted.rpartition(".")[2])
 
-    def renamed(self, block: Mapping[str, Any], above: str = "") -> dict[str, Any]:
-        """A block as Pulumi would hold it, without its unset fields."""
+    def renamed(
+        self, block: Mapping[str, Any], above: str = "", empty_lists: bool = False
+    ) -> dict[str, Any]:
+        """A block as Pulumi would hold it, without its unset fields. A state needs `empty_lists`."""
         found = {}
         for name, value in block.items():
-            if value is None or value == []:
-                continue
             dotted = above + name
+            if value is None or (value == [] and (not empty_lists or dotted in self.single)):
+                continue
             # Blocks come in lists. Any other object is a map, whose keys are the user's.
             if isinstance(value, list):
                 value = [
-                    self.renamed(member, f"{dotted}.") if isinstance(member, dict) else member
+                    self.renamed(member, f"{dotted}.", empty_lists)
+                    if isinstance(member, dict)
+                    else member
                     for member in value
                 ]
                 value = value[0] if dotted in self.single else value

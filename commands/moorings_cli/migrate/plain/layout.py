@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
 from typing import TypeVar
 
 from moorings.exits import CouldNotRun
@@ -71,12 +70,14 @@ def _ranks(
     graph: dict[Module, dict[Module, None]] = {module: {} for module in modules.values()}
     for item, module in modules.items():
         graph[module] |= {modules[used]: None for used in uses[item] if modules[used] != module}
-    while True:
-        try:
-            order = TopologicalSorter(graph).static_order()
-            return {module: rank for rank, module in enumerate(order)}
-        except CycleError as error:
-            # Each module in the list is used by the next. The outermost user gets the second file.
-            cycle = error.args[1]
-            used, user = min(pairwise(cycle), key=lambda pair: len(pair[1]))
-            del graph[user][used]
+    # Depth first, since graphlib can only refuse a cycle.
+    rank: dict[Module, int] = {}
+    entered: set[Module] = set()
+    waiting = list(graph)
+    while waiting:
+        if (module := waiting[-1]) in entered:
+            rank.setdefault(waiting.pop(), len(rank))
+        else:
+            entered.add(module)
+            waiting += [used for used in graph[module] if used not in entered]
+    return rank

@@ -7,7 +7,7 @@ from moorings_cli.migrate.plain.naming import identifier, words
 from moorings_cli.migrate.plain.package import Package, config_key
 from moorings_cli.migrate.plain.program import Program
 from moorings_cli.migrate.plain.selection import Selection
-from moorings_cli.migrate.plain.source import exported_name, files_of
+from moorings_cli.migrate.plain.source import files_of
 from moorings_cli.migrate.plain.stored import read_cloud, store, translated
 from moorings_cli.migrate.progress import say, working
 from moorings_cli.migrate.pulumi_state import has_stack, urn_prefix
@@ -83,6 +83,5 @@ def _remarks(program: Program) -> Iterator[str]:
                 f"{address}: the cloud differs from Terraform's state in {', '.join(drifted)}. "
                 "The code has the cloud's values."
             )
-    for name in program.outputs:
-        if (exported := exported_name(name, program)) != name:
-            yield f"The output {name} is now {exported}, since a component has that name."
+    for name in program.selection.state.outputs.keys() - program.outputs.keys():
+        yield f"The output {name} is now terraform_{name}, since a component's has that name."

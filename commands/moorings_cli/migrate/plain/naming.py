@@ -14,7 +14,7 @@ _LONGEST = 60
 RESERVED = frozenset(
     {
         *("aws", "oci", "pulumi", "json", "base64", "config", "providers", "outputs", "files"),
-        *("child_named", "l", *keyword.kwlist, *dir(builtins)),
+        *("child_named", "components", "l", *keyword.kwlist, *dir(builtins)),
     }
 )
 

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
+from moorings.lifecycle import HOSTS
 from moorings.lifecycle.properties import plain_secret, texts_in
 from moorings_cli.migrate import helpers
 from moorings_cli.migrate.plain.declaration import Declaration, LiveResource
@@ -18,12 +18,15 @@ from moorings_cli.migrate.plain.expressions import (
     as_document,
 )
 from moorings_cli.migrate.plain.naming import module_words, type_words
+from moorings_cli.migrate.plain.ordering import Ordering
 from moorings_cli.migrate.plain.python import Attribute, Call, Name, nodes_in
 from moorings_cli.migrate.plain.references import References, Target
 from moorings_cli.migrate.plain.secrets import Secrets, marked_in
 from moorings_cli.migrate.plain.selection import PlainResource, Selection, class_of
 from moorings_cli.migrate.plain.stored import Entry, Reading, translated
-from moorings_cli.migrate.terraform_state import Output, TerraformResource
+from moorings_cli.migrate.terraform_state import Output
+
+_COMPONENTS_OUTPUTS = ("network", "gitlab", "runners", "oke")
 
 
 @dataclass(eq=False)
@@ -51,7 +54,8 @@ class Program:
         self._keep_generated_values()
 
         adopted = [
-            Target(resource, kind, translated(resource, kind), -1)
+            # A host's own attribute is preferred, since a cutover removes its old interface.
+            Target(resource, kind, translated(resource, kind), -2 if kind.token in HOSTS else -1)
             for resource in selection.adopted
             if (kind := class_of(resource))
         ]
@@ -60,16 +64,16 @@ class Program:
             for position, (resource, reading) in enumerate(readings.items())
         }
         self._references = References([*adopted, *targets.values()])
-        self._instances: dict[str, list[Target]] = {}
-        for target in (*adopted, *targets.values()):
-            self._instances.setdefault(target.terraform.block, []).append(target)
+        self._order = Ordering([*adopted, *targets.values()])
         declarations = declare(list(map(_live, targets.values())), list(map(_live, adopted)))
         self.statements = [
             self._statement(resource, target, declaration)
             for (resource, target), declaration in zip(targets.items(), declarations, strict=True)
         ]
+        taken = _COMPONENTS_OUTPUTS if selection.adopted else ()
         self.outputs = {
-            name: self._output(name, output) for name, output in selection.state.outputs.items()
+            f"terraform_{name}" if name in taken else name: self._output(name, output)
+            for name, output in selection.state.outputs.items()
         }
         self._secrets.trace(self.assets.secrets.values())
 
@@ -133,21 +137,8 @@ class Program:
             for key, value in declaration.inputs.items()
             if (known := resource.kind.inputs.get(key))
         }
-        return Statement(resource, target, declaration, inputs, self._only_ordered(target, inputs))
-
-    def _only_ordered(self, target: Target, inputs: Mapping[str, Any]) -> list[Target]:
-        """Terraform's dependencies that no reference, and no other dependency, implies."""
-        listed = [block for block in target.terraform.dependencies if block in self._instances]
-        implied = {used.terraform.block for used in targets_in(inputs)} | {target.terraform.block}
-        for block in listed:
-            implied.update(self._instances[block][0].terraform.dependencies)
-        return [
-            instance
-            for block in listed
-            if block not in implied
-            for instance in self._instances[block]
-            if _is_sibling(instance.terraform, target.terraform)
-        ]
+        depends_on = self._order.beyond(target, targets_in(inputs))
+        return Statement(resource, target, declaration, inputs, depends_on)
 
     def _output(self, name: str, output: Output) -> Any:
         marked = {name: set(texts_in(output.value))} if output.sensitive else {}
@@ -215,14 +206,3 @@ def _leave_to_provider(
 def _as_declared(key: str, value: Any) -> Any:
     document = isinstance(value, str) and as_document(key, value)
     return json.dumps(document) if document else value
-
-
-def _is_sibling(dependency: TerraformResource, user: TerraformResource) -> bool:
-    """A dependency is listed without keys. Within a repeated module, it means the same instance."""
-    shared = zip(dependency.module, user.module, strict=False)
-    return all(ours == theirs or _unkeyed(ours) != _unkeyed(theirs) for ours, theirs in shared)
-
-
-@cache
-def _unkeyed(step: str) -> str:
-    return step.partition("[")[0]

@@ -77,7 +77,8 @@ def providers_of(
     defaults = dict(reversed(candidates))
     main_account = _commonest(map(_account, users.get(("aws", defaults.get("aws", "")), [])))
 
-    names, providers = Namespace(), {}
+    names = Namespace()
+    providers: dict[TerraformResource, Provider] = {}
     for (package, address), own in users.items():
         name = None
         if defaults[package] != address:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-_WIDTH = 88
+WIDTH = 88
 # Up to here a string stays whole, since a formatter with longer lines would join its pieces.
 _WIDEST = 100
 _INDENT = "    "
@@ -58,7 +58,7 @@ class Writer:
         line = f"{indent}{before}{self._flat(node)}{after}"
         if isinstance(node, str) and len(line) > _WIDEST:
             yield from _long_string(node, indent, before, after)
-        elif len(line) <= _WIDTH or not members:
+        elif len(line) <= WIDTH or not members:
             yield line
         else:
             yield f"{indent}{before}{opening}"
@@ -97,16 +97,14 @@ def literal(value: str | float | bool | None) -> str:
     return f"{quote}{escaped}{quote}"
 
 
-def comment(text: str) -> Iterator[str]:
-    return (f"# {line}" for line in textwrap.wrap(text.encode("unicode_escape").decode(), 86))
-
-
 def _long_string(text: str, indent: str, before: str, after: str) -> Iterator[str]:
     inner = indent + _INDENT
-    room = max(_WIDTH - len(inner) - 2, 20)
-    pieces = textwrap.wrap(
-        text, room, expand_tabs=False, replace_whitespace=False, drop_whitespace=False
-    )
+    room = max(WIDTH - len(inner) - 2, 20)
+    pieces = [text]
+    if len(inner + literal(text)) > _WIDEST:
+        pieces = textwrap.wrap(
+            text, room, expand_tabs=False, replace_whitespace=False, drop_whitespace=False
+        )
     yield f"{indent}{before}("
     yield from (inner + literal(piece) for piece in pieces)
     yield f"{indent}){after}"

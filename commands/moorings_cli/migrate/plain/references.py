@@ -59,6 +59,10 @@ class References:
                 self._anywhere[value].append(source)
                 if _identifies(source):
                     self._by_identifier[value].append(source)
+        # Any number of resources may repeat a VPC's id, and only the VPC has it as its own.
+        for value, sources in self._by_identifier.items():
+            own = [source for source in sources if source.key in ("id", "arn")]
+            self._by_identifier[value] = own or sources
 
     def whole(self, user: Target, path: PropertyPath, text: str) -> Attribute | None:
         """The attribute that an input is a copy of."""

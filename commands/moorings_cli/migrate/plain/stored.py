@@ -46,7 +46,9 @@ def translated(resource: TerraformResource, kind: ResourceClass) -> dict[str, An
     """Its attributes as Pulumi's outputs."""
     names = names_of(resource.type)
     attributes = {"region": region_of(resource)} if kind.package == "aws" else {}
-    outputs = kind.outputs.known_part(names.renamed({**attributes, **resource.attributes}))
+    outputs = kind.outputs.known_part(
+        names.renamed({**attributes, **resource.attributes}, empty_lists=True)
+    )
     return outputs | ({"id": resource.id} if resource.id else {})
 
 
@@ -79,10 +81,10 @@ def read_cloud(
             f"The cloud has no {', '.join(gone)}. Check your credentials. If they are right, run "
             "`terraform apply`, and pull the state again."
         )
-    return {resource: _reading(resource, found[resource.urn(prefix)]) for resource in resources}
+    return {resource: reading_of(resource, found[resource.urn(prefix)]) for resource in resources}
 
 
-def _reading(resource: PlainResource, entry: Entry) -> Reading:
+def reading_of(resource: PlainResource, entry: Entry) -> Reading:
     outputs, marked = {}, {}
     for key, value in entry["outputs"].items():
         secrets: list[str] = []
