@@ -36,10 +36,11 @@ class Terraform:
         return *self.shown("2. Migrate"), "--json", "--yes", *options
 
     def shown(self, heading):
-        """The manual's command, for this state and stack."""
+        """The manual's command for this state and stack, less `--all`."""
         [block] = docs.under("docs/migration.md", heading, "sh")
         [words] = docs.commands(block, "moorings")
-        return [{"terraform.tfstate": self.state, "prod": STACK}.get(word, word) for word in words]
+        own = {"terraform.tfstate": self.state, "live": STACK}
+        return [own.get(word, word) for word in words if word != "--all"]
 
     def migrate(self, answers):
         """Migrates, and checks that it did as the dry run said, changed nothing and hid secrets."""

@@ -89,9 +89,9 @@ def as_shown(content):
     }
 
 
-def migration_of(content, *modules, fleet=None):
+def migration_of(content, *modules, fleet=None, everything=False):
     data = content if isinstance(content, bytes) else json.dumps(content).encode()
-    return plan(terraform_state.read(io.BytesIO(data), "the state"), modules, fleet)
+    return plan(terraform_state.read(io.BytesIO(data), "the state"), modules, fleet, everything)
 
 
 def verdicts(content, *modules):
