@@ -36,7 +36,7 @@ class Names:
     def renamed(
         self, block: Mapping[str, Any], above: str = "", empty_lists: bool = False
     ) -> dict[str, Any]:
-        """A block as Pulumi would hold it, without its unset fields. A state needs `empty_lists`."""
+        """A block as Pulumi would hold it, less its unset fields. A state needs `empty_lists`."""
         found = {}
         for name, value in block.items():
             dotted = above + name
