@@ -1,6 +1,7 @@
 """Terraform builds a root that no component knows, and all of it moves to a team's project."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -42,11 +43,12 @@ def test_a_root_is_rehearsed_interrupted_and_moved_whole(root):
     root.migrate()
     assert root.files_holding("CANARY") == []
     root.assert_passes_ruff()
-    # Another run keeps the team's edits, and its proof judges them.
+    # Another run takes the stack's state and secrets, keeps the team's edits, and judges them.
     code = project.directory / "migrated" / STACK / "main.py"
     original = code.read_text()
     code.write_text(original.replace('"Note"', '"Remark"'))
-    assert "assets (Bucket) would lose the tag Note" in root.migrate(check=False).stderr
+    said = root.migrate("--rehearse", check=False).stderr
+    assert re.findall(r".*\) would .*", said) == ["assets (Bucket) would lose the tag Note."]
     code.write_text(original)
 
     assert root.update() == []

@@ -3,6 +3,7 @@
 import pytest
 
 from moorings.exits import CouldNotRun
+from moorings.lifecycle.properties import as_secret, plain_secret
 from moorings_cli.migrate.dangling import dangling
 from moorings_cli.migrate.release import write_release
 from support.plain import resource
@@ -29,6 +30,17 @@ def test_everything_is_released_also_from_an_upstream_module():
     decisions = decided(*gitlab_server(), *runner_module("module.ci"), QUEUE, ALARM, ROUTE).values()
     assert {decision.verdict for decision in decisions} == {"adopt", "move", "forget"}
     assert all(decision.released for decision in decisions)
+
+
+def test_components_can_be_left_out():
+    migration = migration_of(document(gitlab_server()), everything=True, components=False)
+    assert {decision.verdict for decision in migration.decisions} == {"move"}
+
+
+def test_a_secret_provider_setting_is_stored_encrypted():
+    [provider] = migration_of(document([QUEUE]), everything=True).plain.providers
+    stored = provider.stored_inputs({"aws:secretKey": as_secret("key"), "aws:maxRetries": 3})
+    assert (stored["secretKey"], stored["maxRetries"]) == (plain_secret("key"), "3")
 
 
 def test_a_state_with_no_system_needs_all():

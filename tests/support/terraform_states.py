@@ -89,9 +89,9 @@ def as_shown(content):
     }
 
 
-def migration_of(content, *modules, fleet=None, everything=False):
+def migration_of(content, *modules, fleet=None, **options):
     data = content if isinstance(content, bytes) else json.dumps(content).encode()
-    return plan(terraform_state.read(io.BytesIO(data), "the state"), modules, fleet, everything)
+    return plan(terraform_state.read(io.BytesIO(data), "the state"), modules, fleet, **options)
 
 
 def verdicts(content, *modules):

@@ -30,6 +30,9 @@ def migrate(
     everything: Annotated[
         bool, typer.Option("--all", help="Also move all else, as plain resources in Python.")
     ] = False,
+    no_components: Annotated[
+        bool, typer.Option("--no-components", help="With --all, make every resource a plain one.")
+    ] = False,
     rehearse: Annotated[
         bool, typer.Option("--rehearse", help="Import and check in a throwaway backend.")
     ] = False,
@@ -59,7 +62,13 @@ def migrate(
         raise CouldNotRun("Write each answer as --set NAME=VALUE.")
     # All of a large state stays in use, so collecting garbage among it is wasted time.
     gc.set_threshold(100_000)
-    migration = plan(terraform_state.read(source, source.name), module or [], fleet, everything)
+    migration = plan(
+        terraform_state.read(source, source.name),
+        module or [],
+        fleet,
+        everything,
+        not no_components,
+    )
     say(_as_json(migration) if as_json else _as_text(migration))
     if migration.blocked:
         raise typer.Exit(FINDINGS)

@@ -54,10 +54,16 @@ class Migration:
 
 
 def plan(
-    state: State, modules: Sequence[str], fleet: str | None = None, everything: bool = False
+    state: State,
+    modules: Sequence[str],
+    fleet: str | None = None,
+    everything: bool = False,
+    components: bool = True,
 ) -> Migration:
+    if not components and (modules or fleet is not None or not everything):
+        raise CouldNotRun("--no-components needs --all, and takes neither --module nor --fleet.")
     try:
-        systems = _recognise(state, modules, fleet)
+        systems = _recognise(state, modules, fleet) if components else []
         plain = Selection(state, systems) if everything else None
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise CouldNotRun(

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from moorings.exits import CouldNotRun
-from moorings.lifecycle.properties import PropertyPath, format_path, parse_path, value_at
+from moorings.lifecycle.properties import PropertyPath, as_secret, format_path, parse_path, value_at
 from moorings.settings.layers import inherited_grants
 from moorings.settings_keys import SetTwice, config_key
 from moorings_cli.migrate.boot_settings import record_boot_settings
@@ -40,9 +40,14 @@ class SettingsFile:
         return self._load(self.file).get("config") or {}
 
     def values(self) -> dict[str, Any]:
-        """As the program gets it: by full key, and with secrets in clear."""
-        printed = json.loads(self._engine.run("config", "--json", "--show-secrets"))
-        return {key: shown.get("objectValue", shown.get("value")) for key, shown in printed.items()}
+        """As the program gets it, by full key. A secret is in clear, and marked."""
+        values = {}
+        for key, shown in json.loads(
+            self._engine.run("config", "--json", "--show-secrets")
+        ).items():
+            value = shown.get("objectValue", shown.get("value"))
+            values[key] = as_secret(value) if shown.get("secret") else value
+        return values
 
     def still_to_write(self, systems: Sequence[RecognisedSystem]) -> list[RecognisedSystem]:
         """The systems that no earlier run wrote. Raises if their settings keys are taken."""

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from moorings.lifecycle.properties import PropertyPath, format_path, value_at
+from moorings.lifecycle.properties import PropertyPath, format_path, revealed, value_at
 from moorings_cli.migrate.plain.package import FOLDER
 from moorings_cli.migrate.pulumi_state import edited_state, has_stack
 from moorings_cli.migrate.stack_settings import SettingsFile
@@ -94,5 +94,5 @@ def _copy_secrets(real: Engine, copy: Engine, paths: list[PropertyPath]) -> None
     for key, *rest in paths:
         # The CLI spells out the project's namespace, which a file may leave out.
         full_key = key if ":" in str(key) else f"{real.project().name}:{key}"
-        secret = value_at(config, (full_key, *rest))
+        secret = value_at(revealed(config[full_key]), tuple(rest))
         SettingsFile(copy).set_secret(f"{full_key}{format_path(('_', *rest))[1:]}", secret)

@@ -23,7 +23,9 @@ class Move:
         self._engine = engine
         self._selection = selection
         self._prefix = urn_prefix(engine)
-        name = identifier(words(engine.stack_name), "stack")
+        # A stack that was renamed keeps its package.
+        named = SettingsFile(engine).config().get(config_key("package"))
+        name = identifier(words(named or engine.stack_name), "stack")
         self.package = Package(engine.project().file.parent, name)
         stored = engine.stored_resources() if has_stack(engine) else []
         self._stored_ids = {entry["urn"]: entry.get("id") for entry in stored}

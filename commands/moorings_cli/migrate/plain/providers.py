@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
 
+from moorings.lifecycle.properties import is_secret, plain_secret, revealed
 from moorings_cli.migrate.plain.naming import Namespace, identifier, words
 from moorings_cli.migrate.plain.package import config_key
 from moorings_cli.migrate.terraform_state import TerraformResource
@@ -43,17 +44,20 @@ class Provider:
             given["assumeRoles"] = [{"roleArn": role}]
         return self.settings | given
 
-    def stored_inputs(self, config: Mapping[str, Any]) -> dict[str, str]:
-        """As the engine stores them: each as text."""
+    def stored_inputs(self, config: Mapping[str, Any]) -> dict[str, Any]:
         if self.name is None:
-            settings = (key.partition(":") for key in config if key.startswith(f"{self.package}:"))
-            inputs = {name: config[f"{self.package}:{name}"] for _, _, name in settings}
+            keys = (key.partition(":") for key in config)
+            inputs = {
+                name: config[self.config_key(name)]
+                for space, _, name in keys
+                if space == self.package
+            }
         else:
-            inputs = self.arguments({key: config[self.config_key(key)] for key in self.questions})
-        inputs["version"] = self._version
-        return {
-            key: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
-            for key, value in inputs.items()
+            inputs = self.arguments(
+                {key: revealed(config[self.config_key(key)]) for key in self.questions}
+            )
+        return {key: _as_stored(value) for key, value in inputs.items()} | {
+            "version": self._version
         }
 
     @property
@@ -125,6 +129,13 @@ def _default_tags(resources: Sequence[TerraformResource]) -> dict[str, str]:
         for key in sorted(inherited)
         if all(key in resource["tags_all"] for resource in tagged)
     }
+
+
+def _as_stored(setting: Any) -> Any:
+    """The engine stores each of a provider's settings as text."""
+    value = revealed(setting)
+    text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    return plain_secret(text) if is_secret(setting) else text
 
 
 def _key(resource: TerraformResource) -> tuple[str, str]:
