@@ -4,11 +4,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import growth, imports, previews, terraform_plans, timeline
+from bench import growth, imports, migrations, previews, terraform_plans, timeline
 
 PARTS = {
     "judging": growth.of_judging,
     "dry-run": growth.of_dry_run,
+    "migration": migrations.of_whole_roots,
     "imports": imports.unused_sdks,
     "terraform": growth.of_terraform,
     "checkov": terraform_plans.against_checkov,

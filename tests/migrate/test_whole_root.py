@@ -32,6 +32,32 @@ def test_everything_is_released_also_from_an_upstream_module():
     assert all(decision.released for decision in decisions)
 
 
+def test_a_default_tag_is_pinned_only_where_no_provider_supplies_it():
+    server = gitlab_server()
+    for found in server:
+        found["instances"][0]["attributes"] |= {
+            "tags": {"Own": "1"},
+            "tags_all": {"Own": "1", "Team": "a"},
+        }
+    for everything, expected in ((False, {"tags.Own", "tags.Team"}), (True, {"tags.Own"})):
+        [system] = migration_of(document(server), everything=everything).systems
+        pins = system.config["gitlab"]["adopted"]["pins"].values()
+        assert {path for own in pins for path in own if path.startswith("tags.")} == expected
+
+
+def test_a_near_miss_is_explained_and_can_be_chosen():
+    attachment = {"device_name": "/dev/sdf", "volume_id": "vol-1", "instance_id": "code-id"}
+    content = document(
+        [block("aws_instance", "code", {}), block("aws_volume_attachment", "a", attachment)]
+    )
+    with pytest.raises(CouldNotRun, match=r"give --module aws_instance\.code"):
+        migration_of(content)
+    assert len(migration_of(content, everything=True).near_misses) == 1
+    assert [system.key for system in migration_of(content, "aws_instance.code").systems] == [
+        "gitlab"
+    ]
+
+
 def test_components_can_be_left_out():
     migration = migration_of(document(gitlab_server()), everything=True, components=False)
     assert {decision.verdict for decision in migration.decisions} == {"move"}
@@ -91,7 +117,7 @@ def test_a_cycle_in_the_dependencies_is_named():
 def test_each_output_and_reference_that_will_dangle_is_named_without_its_value(form):
     values = {
         "host": "host-id",
-        "url": "https://internal.web.elb/x",
+        "url": "https://console.test/interface-id/x",
         "vpc": "vpc-id",
         "text": "CANARY2",
     }
@@ -99,16 +125,12 @@ def test_each_output_and_reference_that_will_dangle_is_named_without_its_value(f
     lookup = block("aws_iam_policy_document", "a", {}, dependencies=["aws_ebs_volume.data"]) | {
         "mode": "data"
     }
-    server = gitlab_server()
-    next(found for found in server if found["name"] == "web_lb")["instances"][0]["attributes"][
-        "dns_name"
-    ] = "internal.web.elb"
-    content = document([*server, lookup]) | {"outputs": outputs}
+    content = document([*gitlab_server(), lookup]) | {"outputs": outputs}
     if form == "shown":
         content = as_shown(content)
         content["values"]["outputs"] = outputs
     assert [line.partition(". ")[0] for line in dangling(migration_of(content))] == [
         "data.aws_iam_policy_document.a depends on aws_ebs_volume.data",
         "output.host comes from aws_instance.host",
-        "output.url comes from aws_lb.web_lb",
+        "output.url comes from aws_network_interface.interface",
     ]

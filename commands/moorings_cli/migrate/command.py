@@ -103,14 +103,21 @@ def _as_json(migration: Migration) -> str:
         }
         for system in migration.systems
     ]
-    document = {"systems": systems, "resources": resources, "questions": migration.questions}
-    return json.dumps(document | {"dangling": list(dangling(migration))}, indent=2)
+    document = {
+        "systems": systems,
+        "nearMisses": migration.near_misses,
+        "resources": resources,
+        "questions": migration.questions,
+        "dangling": list(dangling(migration)),
+    }
+    return json.dumps(document, indent=2)
 
 
 def _as_text(migration: Migration) -> str:
     lines = [
         f"Found the {system.title} at {system.anchor.address}." for system in migration.systems
     ]
+    lines += migration.near_misses
     by_verdict = sorted(migration.decisions, key=lambda decision: decision.verdict == "blocked")
     lines += [
         f"{decision.verdict:10}{decision.resource.address}\n{'':10}  {decision.reason}"

@@ -35,7 +35,11 @@ def import_all(engine: Engine, imports: Sequence[Import]) -> None:
             )
 
     done = len(imports) - len(waiting)
-    not_hosts = [child for child in waiting if not pulumi_state.boot_keys(child.type)]
+    not_hosts = [
+        child
+        for child in waiting
+        if not (pulumi_state.boot_keys(child.type) or child.known_outputs)
+    ]
     # Resources that hold data are imported with `protect` already set.
     for protect in (True, False):
         group = (child for child in not_hosts if _is_protected(child) == protect)

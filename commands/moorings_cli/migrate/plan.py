@@ -1,27 +1,23 @@
 """Finds the systems in a state, and gives every managed address exactly one verdict."""
 
 import json
-import re
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
 from typing import Literal
 
-from moorings.aws.runners.children import FLEET_NAME, FLEET_NAME_RULE
 from moorings.exits import CouldNotRun
-from moorings_cli.migrate import first_update, gitlab, helpers, oke, runners
-from moorings_cli.migrate.fleet_names import fleet_names
+from moorings_cli.migrate import first_update, helpers
 from moorings_cli.migrate.leftovers import how_to_remove
 from moorings_cli.migrate.plain.sdk import PACKAGES
 from moorings_cli.migrate.plain.selection import Selection
 from moorings_cli.migrate.recognised import RecognisedSystem
+from moorings_cli.migrate.systems import near_misses, recognise
 from moorings_cli.migrate.terraform_state import State, TerraformResource, without_keys
 
 Verdict = Literal["adopt", "move", "reference", "forget", "leave", "blocked"]
 
 _ALARM = "aws_cloudwatch_metric_alarm"
-_MOST_CHOICES_SHOWN = 50
 
 
 @dataclass(frozen=True)
@@ -41,6 +37,8 @@ class Migration:
     decisions: Sequence[Decision]
     plain: Selection | None
     """With --all, what becomes plain Python."""
+    near_misses: Sequence[str]
+    """Why each host that may be a GitLab was not adopted."""
 
     @property
     def questions(self) -> dict[str, str]:
@@ -63,88 +61,26 @@ def plan(
     if not components and (modules or fleet is not None or not everything):
         raise CouldNotRun("--no-components needs --all, and takes neither --module nor --fleet.")
     try:
-        systems = _recognise(state, modules, fleet) if components else []
+        systems = recognise(state, modules, fleet) if components else []
         plain = Selection(state, systems) if everything else None
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise CouldNotRun(
             "A resource lacks an attribute that its provider always writes. "
             "Run `terraform refresh`, and try again."
         ) from error
+    missed = near_misses(state, systems) if components else []
     if not systems and not everything:
-        raise CouldNotRun(
+        problem = (
             "This state holds no GitLab server, no cattle-ops runner and no OKE cluster. "
             "To move all of it as plain resources, pass --all."
         )
+        raise CouldNotRun("\n".join([problem, *missed]))
     decider = _Decider(state, systems, plain)
     # A deposed object shares its address with the current one, and the address gets one verdict.
     deposed_last = sorted(state.managed, key=lambda resource: resource.deposed)
     by_address = {resource.address: resource for resource in deposed_last}
     decisions = [decider.decide(by_address[address]) for address in sorted(by_address)]
-    return Migration(state, systems, decisions, plain)
-
-
-def _recognise(state: State, modules: Sequence[str], fleet: str | None) -> list[RecognisedSystem]:
-    systems, all_anchors = [], []
-    for kind in (gitlab, runners, oke):
-        found = list(kind.candidates(state))
-        all_anchors += found
-        chosen = [
-            anchor
-            for anchor in found
-            if not modules or any(_is_under(anchor, wanted) for wanted in modules)
-        ]
-        if kind is runners:
-            systems += _fleets(state, chosen, _names(found, chosen, fleet))
-        elif len(chosen) > 1:
-            raise _must_choose(
-                "This state holds several systems of one kind, and a stack takes one.", chosen
-            )
-        else:
-            systems += [kind.recognise(state, anchor) for anchor in chosen]
-    if not systems and all_anchors:
-        raise _must_choose("No system is in that module.", all_anchors)
-    return systems
-
-
-def _names(
-    found: Sequence[TerraformResource], chosen: Sequence[TerraformResource], given: str | None
-) -> Mapping[TerraformResource, str]:
-    """Fleet names, which do not depend on --module. A state's only fleet is unnamed."""
-    if given is None:
-        return fleet_names(found) if len(found) > 1 else {}
-    if given and not re.fullmatch(FLEET_NAME, given):
-        raise CouldNotRun(f"--fleet takes {FLEET_NAME_RULE}.")
-    if len(chosen) > 1:
-        raise _must_choose("--fleet names one fleet, and this state holds several.", chosen)
-    if not chosen:
-        raise CouldNotRun("There is no runner fleet for --fleet to name. Leave it out.")
-    return {chosen[0]: given} if given else {}
-
-
-def _fleets(
-    state: State, managers: Sequence[TerraformResource], names: Mapping[TerraformResource, str]
-) -> list[RecognisedSystem]:
-    if any(inner.is_within(outer.module) for inner, outer in permutations(managers, 2)):
-        raise _must_choose(
-            "Some fleets share a module, so their parts cannot be told apart.", managers
-        )
-    fleets = [runners.recognise(state, manager, names.get(manager)) for manager in managers]
-    if len({system.config["network"].get("vpcId") for system in fleets} - {None}) > 1:
-        raise _must_choose("These fleets are in different VPCs, and a stack has one.", managers)
-    return fleets
-
-
-def _is_under(resource: TerraformResource, wanted: str) -> bool:
-    return resource.address == wanted or resource.address.startswith((f"{wanted}.", f"{wanted}["))
-
-
-def _must_choose(problem: str, anchors: Sequence[TerraformResource]) -> CouldNotRun:
-    modules = [".".join(anchor.module) for anchor in anchors]
-    distinct = all(modules) and len(set(modules)) == len(modules)
-    choices = sorted(modules if distinct else [anchor.address for anchor in anchors])
-    if len(choices) > _MOST_CHOICES_SHOWN:
-        choices[_MOST_CHOICES_SHOWN:] = [f"and {len(choices) - _MOST_CHOICES_SHOWN} more"]
-    return CouldNotRun("\n  ".join([f"{problem} Give --module one of:", *choices]))
+    return Migration(state, systems, decisions, plain, missed)
 
 
 class _Decider:
@@ -159,6 +95,7 @@ class _Decider:
             if resource.tainted or resource.deposed
         }
         self._roles = ChainMap(*(system.references for system in systems))
+        self._ceded = ChainMap(*(system.ceded for system in systems))
         self._hosts = [host for system in systems for host in system.hosts]
         self._released = {
             without_keys(resource.address)
@@ -177,7 +114,7 @@ class _Decider:
         is_forgotten = has_no_object and bool(self._plain or releasing or needed)
         is_released = bool(importing or moving or is_forgotten or (releasing and not self._plain))
 
-        exempt = bool(importing or moving or has_no_object)
+        exempt = bool(importing or moving or has_no_object or resource in self._ceded)
         if reason := self._blocker(resource, is_released, exempt):
             return Decision(resource, "blocked", reason)
         if importing:
@@ -217,6 +154,8 @@ class _Decider:
             )
             return Decision(resource, "leave", f"{reason}{depends}")
         if role:
+            if field := self._ceded.get(resource):
+                depends = f" Remove any `{field}` from it: Moorings now keeps that on the host."
             reason = f"Stays in Terraform, and is passed as {role}.{depends}"
             return Decision(resource, "reference", reason)
         return Decision(resource, "leave", f"Not ours.{depends}")

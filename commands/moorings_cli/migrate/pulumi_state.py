@@ -97,7 +97,8 @@ def _add_host(stored: Stored, prefix: str, host: Import) -> None:
         "parent": parent,
         "provider": sibling["provider"],
         "inputs": dict(host.ignored_inputs),
-        "outputs": {key: plain_secret(empty) for key in sorted(boot_keys(host.type))},
+        "outputs": {key: plain_secret(empty) for key in sorted(boot_keys(host.type))}
+        | dict(host.known_outputs),
     }
 
 

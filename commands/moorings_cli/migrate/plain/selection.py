@@ -10,7 +10,7 @@ from moorings_cli.migrate.plain.layout import in_dependency_order
 from moorings_cli.migrate.plain.naming import Namespace, module_words, own_words, type_words
 from moorings_cli.migrate.plain.providers import Provider, providers_of
 from moorings_cli.migrate.plain.sdk import PACKAGES, ResourceClass, resource_class
-from moorings_cli.migrate.recognised import RecognisedSystem
+from moorings_cli.migrate.recognised import RecognisedSystem, tag_pins
 from moorings_cli.migrate.terraform_state import State, TerraformResource
 from moorings_gate.terraform_reader.names import names_of
 
@@ -49,6 +49,9 @@ class Selection:
                 provider = self._providers[resource]
                 self.resources[resource] = PlainResource(resource, kind, name, own, provider)
 
+        for system in systems:
+            _unpin(system, self._providers[system.anchor].default_tags)
+
     def own_words(self, resource: TerraformResource) -> list[str]:
         return own_words(resource, is_alone=self._instances[resource.module, resource.block] == 1)
 
@@ -73,6 +76,18 @@ class Selection:
             for provider in self.providers
             for key, text in provider.questions.items()
         }
+
+
+def _unpin(system: RecognisedSystem, default_tags: Mapping[str, str]) -> None:
+    """The provider supplies these now, and a pin would keep an edit from taking effect."""
+    supplied = tag_pins(("tags",), default_tags).items()
+    for component in {child.parent for child in system.imports.values()}:
+        for child, pins in list(component.pins.items()):
+            component.pins[child] = {
+                path: pin for path, pin in pins.items() if (path, pin) not in supplied
+            }
+            if not component.pins[child]:
+                del component.pins[child]
 
 
 def class_of(resource: TerraformResource) -> ResourceClass | None:
