@@ -7,6 +7,7 @@ from moto.autoscaling.exceptions import ValidationError
 from moto.autoscaling.models import (
     AutoScalingBackend,
     FakeAutoScalingGroup,
+    FakeScalingPolicy,
     InstanceState,
     LifecycleHook,
     autoscaling_backends,
@@ -17,6 +18,13 @@ from moto.ec2.models import EC2Backend
 from moorings_sandbox.aws.patching import Method, wraps
 
 _GROUP_TAG = "aws:autoscaling:groupName"
+_GROUP_SETTINGS = {
+    "CapacityReservationSpecification": "capacity_reservation_specification",
+    "DefaultInstanceWarmup": "default_instance_warmup",
+    "DesiredCapacityType": "desired_capacity_type",
+    "MaxInstanceLifetime": "max_instance_lifetime",
+    "ServiceLinkedRoleARN": "service_linked_role_arn",
+}
 
 
 def groups() -> Iterator[Any]:
@@ -111,9 +119,15 @@ def _keeping_what_moto_drops(original: Method, self: Any) -> Any:
     if policy := self._get_param("InstanceMaintenancePolicy"):
         is_cleared = int(policy["MinHealthyPercentage"]) == -1
         group.instance_maintenance_policy = None if is_cleared else policy
+    for parameter, attribute in _GROUP_SETTINGS.items():
+        if (value := self._get_param(parameter)) is not None:
+            setattr(group, attribute, value)
     return response
 
 
+FakeAutoScalingGroup.capacity_reservation_specification = {
+    "CapacityReservationPreference": "default"
+}
 wraps(AutoScalingResponse, "create_auto_scaling_group")(_keeping_what_moto_drops)
 wraps(AutoScalingResponse, "update_auto_scaling_group")(_keeping_what_moto_drops)
 
@@ -122,3 +136,15 @@ wraps(AutoScalingResponse, "update_auto_scaling_group")(_keeping_what_moto_drops
 def _a_hook_has_no_made_up_target(original: Method, self: Any, *args: Any, **named: Any) -> None:
     original(self, *args, **named)
     self.role_arn = self.notification_target_arn = None
+
+
+FakeScalingPolicy.enabled = True
+
+
+@wraps(AutoScalingResponse, "put_scaling_policy")
+def _a_policy_is_enabled_and_of_one_kind(original: Method, self: Any) -> Any:
+    response = original(self)
+    policy = self.autoscaling_backend.policies[self._get_param("PolicyName")]
+    policy.enabled = self._get_param("Enabled", True)
+    policy.predictive_scaling_configuration = policy.predictive_scaling_configuration or None
+    return response
