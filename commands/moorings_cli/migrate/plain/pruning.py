@@ -13,6 +13,7 @@ from moorings_cli.migrate.plain.sdk import Field, Fields
 _PASSED_THROUGH = ("region", "tags", "freeformTags")
 _NEVER = ("tagsAll", "timeouts")
 _PULUMIS_DESCRIPTION = "Managed by Pulumi"
+_LIST = re.compile(r"[\w.\[]*Sequence\[")
 _PATTERNS = {"displayName": r"[a-z]+20\d{12}"}
 """In any type. OCI names what has no name after its kind and the time."""
 _DEFAULT_TAG_NAMESPACE = "oracle-tags."
@@ -37,15 +38,21 @@ def needed_inputs(
 
 
 def unstored_defaults(resource: LiveResource) -> dict[str, Any]:
-    """The defaults of inputs that the provider has gained since, and does not read from the cloud.
+    """The defaults and empty lists that an older state lacks, and a refresh does not bring.
 
     Without them in the state, each would show as an update.
     """
-    schema = schema_of(resource.terraform_type)
+    schema, outputs = schema_of(resource.terraform_type), resource.outputs
+    if schema.framework:
+        return {}
+    fields = {key: resource.kind.outputs.get(key) for key in outputs}
+    lists: dict[str, Any] = {
+        key: [] for key, field in fields.items() if field and _LIST.match(field.annotation)
+    }
     return {
         key: default
-        for key, default in ({} if schema.framework else schema.defaults).items()
-        if "." not in key and resource.outputs.get(key) is None and default != _PULUMIS_DESCRIPTION
+        for key, default in {**lists, **schema.defaults}.items()
+        if "." not in key and outputs.get(key) is None and default != _PULUMIS_DESCRIPTION
     }
 
 
