@@ -73,10 +73,8 @@ class _Pruner:
                 continue
             if field.required:
                 required.add(key)
-            if field.block and isinstance(value, dict):
-                value = self.block(value, field.block, f"{dotted}.")
-            elif field.block:
-                value = [self.block(member, field.block, f"{dotted}.") for member in value]
+            if field.block:
+                value = self._members(value, field.block, f"{dotted}.")
             if field.required or self._matters(dotted, field, value):
                 needed[key] = value
         for key in self._losers({above + key for key in needed}):
@@ -84,6 +82,12 @@ class _Pruner:
         names = ("name", "namePrefix", "displayName")
         order = sorted(needed, key=lambda key: (key not in names, key not in required, key))
         return {key: needed[key] for key in order}
+
+    def _members(self, value: Any, fields: Fields, above: str) -> Any:
+        """Some inputs, such as a policy, take either a block or its text."""
+        if isinstance(value, list):
+            return [self._members(member, fields, above) for member in value]
+        return self.block(value, fields, above) if isinstance(value, dict) else value
 
     def _is_left_out(self, dotted: str, siblings: Mapping[str, Any]) -> bool:
         conditions = self._convention.only_when.get(dotted, {})
@@ -107,7 +111,7 @@ class _Pruner:
             return value not in ("", [], {})
         if is_computed and dotted in self._deprecated:
             return False
-        if field.block:
+        if field.block and not isinstance(value, str):
             # Any other block says something by being there, as `allow {}` does in a web ACL.
             is_optional = is_computed or dotted in self._convention.optional_blocks
             return value != [] and not (is_optional and self._says_nothing(dotted, value))
