@@ -28,13 +28,19 @@ def edited_state(engine: Engine) -> Iterator[list[dict[str, Any]]]:
     document = json.loads(engine.run("stack", "export"))
     if document["deployment"] is None:
         # An older CLI gives a new stack no secrets provider in its state until its first operation.
-        engine.run("refresh", "--yes", "--skip-preview")
+        refresh(engine)
         document = json.loads(engine.run("stack", "export"))
     before = document["deployment"].get("resources") or []
     resources = document["deployment"]["resources"] = list(before)
     yield resources
     if resources != before:
         engine.run("stack", "import", given=json.dumps(document))
+
+
+def refresh(engine: Engine, *options: str) -> None:
+    """For resources with no inputs yet, which the engine must not ask a provider to plan with."""
+    no_plan = {"PULUMI_ENABLE_LEGACY_REFRESH_DIFF": "true"}
+    engine.run("refresh", "--yes", "--skip-preview", *options, variables=no_plan)
 
 
 def root_of(prefix: str, resources: list[dict[str, Any]]) -> str:
@@ -113,7 +119,7 @@ def _component(stored: Stored, prefix: str, component: Component | None) -> str:
 
 
 def _read(engine: Engine, hosts: dict[str, Import]) -> None:
-    engine.run("refresh", "--yes", "--skip-preview", *(f"--target={urn}" for urn in hosts))
+    refresh(engine, *(f"--target={urn}" for urn in hosts))
     found = {resource["urn"] for resource in engine.stored_resources()}
     if gone := [host.id for urn, host in hosts.items() if urn not in found]:
         raise CouldNotRun(

@@ -25,10 +25,12 @@ from moorings_cli.migrate.plain.schemas import sensitive_paths
 from moorings_cli.migrate.plain.sdk import ResourceClass
 from moorings_cli.migrate.plain.secrets import texts_at
 from moorings_cli.migrate.plain.selection import PlainResource
-from moorings_cli.migrate.pulumi_state import edited_state, root_of, urn_prefix
+from moorings_cli.migrate.pulumi_state import edited_state, refresh, root_of, urn_prefix
 from moorings_cli.migrate.terraform_state import TerraformResource
 from moorings_cli.shared.engine import Engine
 from moorings_gate.terraform_reader.names import names_of
+
+_READS_AT_ONCE = 32
 
 Entry = dict[str, Any]
 """A resource in a Pulumi state."""
@@ -69,7 +71,7 @@ def read_cloud(
         }
     with throwaway.empty_stack(real) as engine:
         store(engine, entries, config)
-        engine.run("refresh", "--yes", "--skip-preview", "--parallel", "32")
+        refresh(engine, f"--parallel={_READS_AT_ONCE}")
         exported = json.loads(engine.run("stack", "export", "--show-secrets"))
     found = {entry["urn"]: entry for entry in exported["deployment"]["resources"]}
     prefix = urn_prefix(real)
