@@ -59,7 +59,7 @@ def gitlab(site):
         "attachTo.records.0.name": Sample("other.sandbox.test", on="linked"),
         "attachTo.records.0.to": Sample("privateDns", on="linked", held="served"),
         "attachTo.records.0.ttl": Sample(300, on="linked", held="served"),
-        "hostedZoneId": Sample(site["zone_ids"][0], "Z0SANDBOX"),
+        "hostedZoneId": Sample("Z0SANDBOX", site["zone_ids"][0], first=site["zone_ids"][0]),
         "validationZoneId": Sample(*site["zone_ids"]),
         "certificateArn": Sample(*site["certificate_ids"], held="own"),
         "internal": Sample(False),

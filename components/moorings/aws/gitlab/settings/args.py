@@ -14,6 +14,7 @@ from moorings.arguments.setting import Drives, Effect, Impact, Setting, refused
 from moorings.aws.gitlab.children import CERTIFICATE, HOST, SSH_BALANCER, WEB_BALANCER
 from moorings.aws.gitlab.settings.backups import BACKUPS, BackupSettings
 from moorings.aws.gitlab.settings.effects import (
+    ATTACHES,
     KEY_IS_FIXED,
     NEW_HOST,
     NEW_HOST_AND_POLICY,
@@ -21,7 +22,6 @@ from moorings.aws.gitlab.settings.effects import (
     VOLUME_CANNOT_SHRINK,
 )
 from moorings.aws.gitlab.settings.front_end import (
-    ATTACHES,
     OTHER_FRONT_END,
     AttachToSettings,
     FrontEndSettings,

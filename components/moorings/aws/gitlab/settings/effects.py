@@ -2,11 +2,16 @@
 
 from moorings.arguments.setting import Effect, Impact, refused
 
+ATTACHES = Effect(
+    "Attaches or detaches the host",
+    updates=["Record name-*"],
+    swaps=["TargetGroupAttachment", "Attachment", "EipAssociation", "Record name-*"],
+)
 NEW_HOST = Effect(
     "**Replaces the host**",
     Impact.NEW_HOSTS,
-    updates=["Tag data-deployed"],
-    swaps=["Instance", "Snapshot", "VolumeAttachment", "TargetGroupAttachment"],
+    updates=["Tag data-deployed", *ATTACHES.updates],
+    swaps=["Instance", "Snapshot", "VolumeAttachment", *ATTACHES.swaps],
 )
 NEW_HOST_AND_POLICY = NEW_HOST.plus("", updates=["RolePolicy host-duties"])
 

@@ -163,8 +163,3 @@ OTHER_FRONT_END = NEW_HOST.plus(
         *("SecurityGroup edge", "SecurityGroup*Rule", "MetricAlarm unhealthy"),
     ],
 )
-ATTACHES = Effect(
-    "Attaches or detaches the host",
-    updates=["Record name-*"],
-    swaps=["TargetGroupAttachment", "Attachment", "EipAssociation", "Record name-*"],
-)
