@@ -10,7 +10,7 @@ from moorings.problems import codes_in
 from support import deployer, docs, ec2, gate, iam, scaling
 from support.backups import run_plans
 from support.inventory import inventory
-from support.project import ROOT, Project, actions
+from support.project import Project, actions
 from support.prompts import asking
 
 pytestmark = [pytest.mark.engine, pytest.mark.xdist_group("disasters")]
@@ -41,7 +41,6 @@ def prepared(shared_copy_of):
         project.aws("s3").put_object(Bucket=bucket, Key=key, Body=b"content")
     project.aws("s3").delete_object(Bucket=bucket, Key="deleted")
     run_plans(project.aws("backup"))
-    (project.directory / "policies").symlink_to(ROOT / "policies")
     project.sandbox.stop()
     return project, before
 

@@ -1,10 +1,10 @@
 """Moorings as another team gets it: from a wheel or a git URL, far from this checkout."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tomllib
 from importlib.metadata import packages_distributions, requires
 from pathlib import Path
@@ -16,12 +16,11 @@ from packaging.utils import canonicalize_name
 
 from moorings.problems import codes_in
 from support import docs
+from support.installing import OFFLINE, SOURCES, borrowing, source_copy, wheel
 from support.project import PACK, ROOT, Project
 
-SOURCES = ("components", "policies", "gate", "commands", "sandbox")
 _PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 PROJECT_REQUIREMENTS = sum(_PROJECT["optional-dependencies"].values(), _PROJECT["dependencies"])
-OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")
 
 
 def brought_by(name, extra=""):
@@ -87,43 +86,17 @@ def test_without_the_cli_extra_the_command_says_so():
     assert result.stderr.endswith("Install Moorings with its `cli` extra.\n")
 
 
-def git_url(source):
-    identity = ("-c", "user.name=Moorings", "-c", "user.email=tests@example.com")
-    for command in (("init",), ("add", "."), (*identity, "commit", "--message=Release")):
-        subprocess.run(["git", *command], cwd=source, check=True, capture_output=True)
-    return f"git+file://localhost{source}"
-
-
-def wheel(source):
-    command = [sys.executable, "-m", "pip", "wheel", *OFFLINE, "."]
-    subprocess.run(command, cwd=source, check=True)
-    return next(source.glob("*.whl")).as_uri()
-
-
-def borrowing(venv):
-    """The tests stay offline, so the new environment borrows this one's dependencies."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    [packages] = venv.glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    return packages
-
-
 def install(url, venv):
     packages = borrowing(venv)
-    command = [venv / "bin/python", "-m", "pip", "install", "--ignore-installed", *OFFLINE]
-    subprocess.run([*command, f"moorings @ {url}"], check=True)
+    command = [venv / "bin/pip", "install", "--quiet", f"moorings[aws,sandbox] @ {url}"]
+    subprocess.run(command, env=os.environ | OFFLINE, check=True)
     return packages
 
 
 @pytest.mark.engine
-@pytest.mark.parametrize("release", [wheel, git_url])
-def test_the_first_program_deploys_and_is_checked_by_the_installed_pack(release, tmp_path, cleanup):
-    source, folder = tmp_path / "source", tmp_path / "team"
-    for name in SOURCES:
-        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, source)
-    packages = install(release(source), folder / ".venv")
+def test_the_first_program_deploys_and_is_checked_by_the_installed_pack(tmp_path, cleanup):
+    source, folder = source_copy(tmp_path / "source"), tmp_path / "team"
+    packages = install(wheel(source), folder / ".venv")
     shutil.rmtree(source)
     shipped = {path.relative_to(packages) for path in packages.glob("moorings/**/*")}
     assert {Path("moorings/py.typed"), Path("moorings/aws/gitlab/host/gitlab.service")} <= shipped

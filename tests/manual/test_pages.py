@@ -50,7 +50,6 @@ def test_the_first_day_and_a_restore_with_the_settings_that_the_pages_show(progr
         for key, values in yaml.safe_load(shown)["moorings:gitlab"].items():
             config["moorings:gitlab"][key] |= values
     project = program((ROOT / "__main__.py").read_text(), SANDBOX_SETTINGS | {"config": config})
-    (project.directory / "policies").symlink_to(ROOT / "policies")
     for name in config["moorings:gitlab"]["gitlabRbSecrets"].values():
         project.aws("ssm").put_parameter(Name=name, Value="hush", Type="SecureString")
 
