@@ -88,6 +88,7 @@ def test_no_text_of_a_plan_acts_in_markdown(text, count):
         steps=[Step(urn, text, "delete", text, text, text)] * count,
         not_checked=[f"rule: {text}"],
         exit_code=1,
+        stack=text,
     )
     assert markdown.acting_parts(reports.as_markdown(result)) == []
 
@@ -101,7 +102,8 @@ def test_markdown_keeps_prose_plain_and_a_command_whole():
 
 
 def test_markdown_names_the_stack():
-    assert report("markdown").startswith("## Moorings check: test\n")
+    unchanged = verdict(step("same", "moorings:aws:GitLabServer", "gitlab", {}, {}))
+    assert reports.as_markdown(unchanged).startswith("## Moorings check: test\n")
 
 
 def test_markdown_counts_waived_findings_unless_their_resource_changes():

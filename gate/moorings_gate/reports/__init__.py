@@ -6,12 +6,11 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.metadata import version
-from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
 from moorings.exits import FINDINGS, FINE
-from moorings.lifecycle.urns import TERRAFORM, name_of, stack_of, type_of
+from moorings.lifecycle.urns import TERRAFORM, name_of, type_of
 from moorings_gate.reports.markdown_text import as_code, inert
 from moorings_gate.rules import GATE_RULES
 from moorings_gate.verdict.finding import Finding
@@ -57,7 +56,7 @@ def as_text(verdict: Verdict) -> str:
 
 
 def as_markdown(verdict: Verdict) -> str:
-    lines = [heading(_stack_name(verdict)), "", f"**{_conclusion(verdict)}**"]
+    lines = [heading(verdict.stack), "", f"**{_conclusion(verdict)}**"]
     lines += [f"\n{inert(line)}" for line in (*_totals(verdict), *verdict.not_checked)]
     failing = [finding for finding in verdict.findings if finding.level == "mandatory"]
     lines += _table("findings that fail", _FINDING_COLUMNS, map(_finding_cells, failing))
@@ -72,11 +71,6 @@ def as_markdown(verdict: Verdict) -> str:
 
 def heading(stack: str) -> str:
     return f"{HEADING}: {inert(stack)}" if stack else HEADING
-
-
-def _stack_name(verdict: Verdict) -> str:
-    urns = chain((step.urn for step in verdict.steps), (found.urn for found in verdict.reported))
-    return next((stack_of(urn).rpartition("/")[2] for urn in urns if urn.count("::") > 2), "")
 
 
 def _passing_findings(verdict: Verdict) -> list[str]:

@@ -8,7 +8,7 @@ from hashlib import sha256
 from typing import get_args
 
 from moorings.exits import COULD_NOT_RUN, FINDINGS, FINE, CouldNotRun
-from moorings.lifecycle.urns import name_of
+from moorings.lifecycle.urns import name_of, stack_of
 from moorings.problems import codes_in
 from moorings_gate.model.plan import Plan, PlannedChange
 from moorings_gate.model.preview import PackFinding, Preview
@@ -44,6 +44,8 @@ class Verdict:
     """The program's own warnings, which never fail the check."""
     stopped: Sequence[StoppedStep] = ()
     """The steps that `moorings approve` can approve."""
+    stack: str = ""
+    """The stack's name. It is empty if the preview failed before it listed a resource."""
 
     @property
     def reported(self) -> list[Finding]:
@@ -124,6 +126,7 @@ def _verdict(
         exit_code=COULD_NOT_RUN if preview.errors and not preview.refused else exit_code,
         warnings=list(_located(warnings, plan, source)),
         stopped=list({step.step: step for step in stopped.values()}.values()),
+        stack=next((stack_of(urn).rpartition("/")[2] for urn in plan.by_urn), ""),
     )
 
 
