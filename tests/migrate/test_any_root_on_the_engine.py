@@ -87,12 +87,10 @@ def test_another_root_or_a_missing_resource_leaves_the_stack_as_it_was(root, tmp
 @pytest.mark.parametrize("folders", [("gitlab", "gitlab-extras"), ("ordinary-gitlab",)])
 def test_a_gitlab_root_moves_whole(root, folders):
     root = root(*(SHARED / name for name in folders))
-    tags = root.tags()
-    said = root.migrate(*GITLAB).stderr
+    root.migrate(*GITLAB)
     root.assert_passes_ruff()
     root.release()
 
-    assert root.unlisted(root.update(), said) == []
-    assert tags <= root.tags()
+    root.assert_update_only_adds()
     outputs = json.loads(root.pulumi("stack", "output", "--json").stdout)
     assert root.terraform_outputs().items() <= outputs.items()

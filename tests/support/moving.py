@@ -9,13 +9,16 @@ import sys
 import psutil
 
 from support import docs
+from support.inventory import inventory
 from support.own_project import OwnProject
 from support.project import kill_with_descendants
 
 STACK = "moved"
-_TAGGING = re.compile(r"Tag")
-_JOINS_A_GROUP = {"ModifyNetworkInterfaceAttribute", "ModifyInstanceAttribute", "SetSecurityGroups"}
-_ADDS = re.compile(r"Create|Put|Authorize|Attach(Role)Policy|RevokeSecurityGroupEgress")
+_ADDS = re.compile("Add|AttachRolePolicy|Authorize|Create|PutMetricAlarm|PutRolePolicy|Tag")
+_SETS_UP_GROUPS = {
+    *("ModifyInstanceAttribute", "ModifyNetworkInterfaceAttribute", "SetSecurityGroups"),
+    "RevokeSecurityGroupEgress",
+}
 
 
 class WholeRoot:
@@ -86,15 +89,14 @@ class WholeRoot:
         assert report["steps"] == []
         return calls
 
-    def unlisted(self, calls, said):
-        """The calls that neither add a tag, join a group, nor make something that was listed."""
-        assert "not listed" not in said
-        return [
-            call
-            for call in calls
-            if not (_TAGGING.search(call.action) or _ADDS.match(call.action))
-            and call.action not in _JOINS_A_GROUP
-        ]
+    def assert_update_only_adds(self):
+        """What the cloud already had may gain tags and security groups, and nothing else."""
+        before, tags = inventory(self.project), self.tags()
+        made = {call.action for call in self.update()}
+        assert {action for action in made if not _ADDS.match(action)} <= _SETS_UP_GROUPS
+        after = inventory(self.project)
+        assert _less_additions(before) == _less_additions({name: after[name] for name in before})
+        assert tags <= self.tags()
 
     def release(self):
         """Replaces the configuration with removed.tf, after which Terraform's state is empty."""
@@ -139,3 +141,10 @@ class WholeRoot:
         logs = (self.project.sandbox.directory / "home/.pulumi").rglob("*.log")
         contents = self.files() | {log: log.read_bytes() for log in logs}
         return [file.name for file, content in contents.items() if text.encode() in content]
+
+
+def _less_additions(value):
+    if isinstance(value, dict):
+        added = ("Tags", "TagSet", "Groups", "SecurityGroups")
+        return {key: _less_additions(inner) for key, inner in value.items() if key not in added}
+    return list(map(_less_additions, value)) if isinstance(value, list) else value

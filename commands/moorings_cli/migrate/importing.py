@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,18 +13,19 @@ from moorings.lifecycle.tables import Holder
 from moorings_cli.migrate import pulumi_state
 from moorings_cli.migrate.progress import say
 from moorings_cli.migrate.recognised import Component, Import
+from moorings_cli.migrate.terraform_state import TerraformResource
 from moorings_cli.shared.engine import Engine
 
 _BATCH = 50
 _IDENTIFYING_TYPES = (lifecycle.EBS_VOLUME, lifecycle.SCALING_GROUP, lifecycle.OKE_CLUSTER)
 
 
-def import_all(engine: Engine, imports: Sequence[Import]) -> None:
+def import_all(engine: Engine, imports: Mapping[TerraformResource, Import]) -> None:
     """Skips resources that the stack already has, so an interrupted run can be repeated."""
     prefix = pulumi_state.urn_prefix(engine)
     stored = {resource["urn"]: resource for resource in engine.stored_resources()}
     waiting = []
-    for child in imports:
+    for child in imports.values():
         found = stored.get(child.urn(prefix))
         if found is None:
             waiting.append(child)

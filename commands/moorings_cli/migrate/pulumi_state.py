@@ -1,7 +1,7 @@
 """The edits to the Pulumi state that `pulumi import` cannot make."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,7 +9,9 @@ from moorings import lifecycle
 from moorings.exits import CouldNotRun
 from moorings.lifecycle.properties import parse_path, plain_secret
 from moorings_cli.migrate.recognised import Component, Import
+from moorings_cli.migrate.terraform_state import TerraformResource
 from moorings_cli.shared.engine import Engine
+from moorings_gate.terraform_reader.names import names_of
 
 Stored = dict[str, dict[str, Any]]
 
@@ -56,7 +58,7 @@ def boot_keys(kind: str) -> set[str]:
     return {str(parse_path(path)[0]) for path in lifecycle.of(kind).user_data}
 
 
-def complete(engine: Engine, prefix: str, imports: Sequence[Import]) -> None:
+def complete(engine: Engine, prefix: str, imports: Mapping[TerraformResource, Import]) -> None:
     """Add the hosts to the state, and drop the imported inputs that must not be stored.
 
     An import would write boot data, and any secret in it, to the backend in clear. So a host enters
@@ -68,11 +70,14 @@ def complete(engine: Engine, prefix: str, imports: Sequence[Import]) -> None:
             f"{at}" if resource.get("delete") else resource["urn"]: resource
             for at, resource in enumerate(resources)
         }
-        for child in imports:
+        for resource, child in imports.items():
             urn = child.urn(prefix)
             if urn not in stored:
                 _add_host(stored, prefix, child)
-            elif child.only:
+                continue
+            if not boot_keys(child.type):
+                stored[urn] = _with_unread_flags(stored[urn], resource)
+            if child.only:
                 # From CLI 3.174, an import stores every input whatever it is asked for.
                 inputs = stored[urn].get("inputs", {})
                 kept = {key: inputs[key] for key in inputs if key in (*child.only, "__defaults")}
@@ -81,11 +86,19 @@ def complete(engine: Engine, prefix: str, imports: Sequence[Import]) -> None:
 
     unread_hosts = [
         child
-        for child in imports
+        for child in imports.values()
         if boot_keys(child.type) >= stored[child.urn(prefix)].get("outputs", {}).keys()
     ]
     if unread_hosts:
         _read(engine, {host.urn(prefix): host for host in unread_hosts})
+
+
+def _with_unread_flags(stored: dict[str, Any], resource: TerraformResource) -> dict[str, Any]:
+    """An import leaves out the flags that the cloud does not report. An update would send them."""
+    outputs = stored.get("outputs", {})
+    flags = names_of(resource.type).renamed(resource.attributes)
+    unread = {key: False for key in outputs if outputs[key] is None and flags.get(key) is False}
+    return stored | {"outputs": outputs | unread} if unread else stored
 
 
 def _add_host(stored: Stored, prefix: str, host: Import) -> None:

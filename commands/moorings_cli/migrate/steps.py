@@ -83,7 +83,9 @@ def _import_and_check(
     if not has_stack(engine):
         engine.run("stack", "init", "--no-select")
     settings.write(unwritten, answers)
-    if imports := [child for system in migration.systems for child in system.imports.values()]:
+    if imports := {
+        key: child for system in migration.systems for key, child in system.imports.items()
+    }:
         import_all(engine, imports)
     listed = move.carry_out().updates(urn_prefix(engine)) if move else {}
     return _check_preview(engine, config, listed)
