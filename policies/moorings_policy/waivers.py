@@ -27,6 +27,7 @@ GATE_RULE_IDS = (
     "protection-is-dropped-first",
     "delete-spares-what-is-kept",
     "parts-follow-their-owner",
+    "references-stay-valid",
     "destroy-hook-does-not-fire",
     "other-owners-work-survives",
     "foreign-rules-survive",

@@ -209,7 +209,7 @@ PASSES = [
     ),
     renamed("oci.Core.NetworkSecurityGroupSecurityRule", {"protocol": "6"}, id="A1B2C3"),
     renamed("aws.ec2.Route", ROUTE, ROUTE | {"routeTableId": UNKNOWN}),
-    renamed("aws.ec2.Route", ROUTE, old=KEPT),
+    renamed("aws.s3.BucketPolicy", {"bucket": "b1"}, id="b1", old=KEPT),
     renamed(
         "aws.ecs.Service",
         SERVICE,

@@ -15,6 +15,7 @@ from support.plans import ARN, drifted, edited, life, step, urn_of, verdict
 FIRST = {"deletes_first": True}
 KEPT = {"retainOnDelete": True}
 GROUP_ARN = ARN("elasticloadbalancing", "targetgroup/web/73e2d6bc24d8a067")
+OLD_TYPE = "urn:pulumi:test::p::aws:s3/bucketV2:BucketV2::it"
 S3_RULES = "aws.s3.BucketLifecycleConfiguration"
 BUCKET = edited("same", "aws.s3.Bucket", {"bucket": "files"}, {}, "files")
 
@@ -106,6 +107,67 @@ def certificate(name, **more):
     ]
 
 
+def group_rule(kind, name, op, port=443, **more):
+    """The same permission, as either of the two types spells it."""
+    rule = {"securityGroupId": "sg-01", "fromPort": port, "toPort": port}
+    if kind == "aws.ec2.SecurityGroupRule":
+        rule |= {"type": "ingress", "protocol": "tcp", "cidrBlocks": ["10.0.0.0/8", "10.1.0.0/16"]}
+    else:
+        rule |= {"ipProtocol": "6", "cidrIpv4": "10.0.0.0/8"}
+    return life(op, kind, name, *((None, rule) if op == "create" else (rule,)), **more)
+
+
+def migrated_rule(port):
+    return [
+        *group_rule("aws.ec2.SecurityGroupRule", "old", "delete"),
+        *group_rule("aws.vpc.SecurityGroupIngressRule", "new", "create", port),
+    ]
+
+
+def route_moved_out(after):
+    inline = {"routes": [{"cidrBlock": "0.0.0.0/0"}]}
+    route = {"routeTableId": "rtb-01", "destinationCidrBlock": "0.0.0.0/0"}
+    step_of_table = "update" if after else "same"
+    return [
+        *life(step_of_table, "aws.ec2.RouteTable", "table", inline, after, id="rtb-01", diff=after),
+        *life("create", "aws.ec2.Route", "out", None, route),
+    ]
+
+
+def priorities(first, second, waits=False):
+    def rule(name, before, after, **more):
+        inputs = {"listenerArn": "a", "priority": before}
+        return edited("update", "aws.lb.ListenerRule", inputs, {"priority": after}, name, **more)
+
+    other = rule("b", 2, second)
+    return [*rule("a", 1, first, new={"dependencies": [urn_of(other)] * waits}), *other]
+
+
+def endpoint(has_private_dns):
+    inputs = {"vpcId": "v", "serviceName": "sts", "privateDnsEnabled": has_private_dns}
+    return succeeded("aws.ec2.VpcEndpoint", inputs, {})
+
+
+def image_policy(before, after, repository="app"):
+    inputs = {"repository": "app", "policy": keeping_images(before)}
+    edit = {"repository": repository, "policy": keeping_images(after)}
+    return edited("replace", "aws.ecr.LifecyclePolicy", inputs, edit, **FIRST)
+
+
+def snapshots_ended(tag):
+    policy = {"policyDetails": {"targetTags": {"backup": "daily"}}}
+    return [
+        *life("delete", "aws.dlm.LifecyclePolicy", "it", policy),
+        *edited("same", "aws.ebs.Volume", {"tags": {"backup": tag}}, {}, "disk", id="vol-01"),
+    ]
+
+
+def not_found(kind, count, inputs=None):
+    """Resources that are stored, and that the refresh does not find."""
+    plans = (life("create", kind, f"lost{at}", inputs or {}, inputs or {}) for at in range(count))
+    return [planned for steps in plans for planned in steps]
+
+
 def stack(deleted, kept=0, created=0, kind="aws.iam.Role", **old):
     plans = [life("delete", kind, f"old{at}", {}, id=f"d{at}", old=old) for at in range(deleted)]
     plans += [edited("same", kind, {}, {}, f"kept{at}", id=f"k{at}") for at in range(kept)]
@@ -120,6 +182,20 @@ def in_region(provider_region, region):
     move = {"region": "us-east-1"}, {"region": region}
     kinds = ("aws.lambda.Function", "aws.cloudwatch.EventRule")
     return [provider, *(one for kind in kinds for one in edited("replace", kind, *move, **uses))]
+
+
+def left_behind(kind):
+    """The provider gets another region, and plans no step for its resource."""
+    states = ({"inputs": {"region": given}} for given in ("us-ashburn-1", "uk-london-1"))
+    provider = step("update", "pulumi:providers:oci", "main", *states)
+    uses = {side: {"provider": f"{provider['urn']}::1"} for side in ("old", "new")}
+    return [provider, *edited("same", kind, {}, {}, **uses)]
+
+
+def outdated_secret(edit):
+    rotated = {"versionStages": ["AWSPREVIOUS"]}
+    inputs = {"secretId": "db", "secretString": "[secret]"}
+    return edited("replace", "aws.secretsmanager.SecretVersion", inputs, edit, live=rotated)
 
 
 def secret(moved):
@@ -183,7 +259,18 @@ FAILS = {
         "removes b from replicas": update(
             "aws.dynamodb.Table", "replicas", replicas("a", "b"), replicas("a")
         ),
-        "In a bucket that exists": new_rules(expiring()),
+        "In the bucket files": new_rules(expiring()),
+        "beyond 4 images, and before it expired all images beyond 9": image_policy(9, 4),
+        "versions of disk (Volume)": snapshots_ended("daily"),
+        "from 2027-03-01": update(
+            S3_RULES, "rules", [], [expiring(expiration={"date": "2027-03-01T00:00:00Z"})]
+        ),
+        "longest retention in rules from 365 to 35": update(
+            "aws.backup.Plan", "rules", backups(a=35, b=365), backups(a=35)
+        ),
+        "empties rules[0].copyActions, whose longest retention was 90": update(
+            "aws.backup.Plan", "rules", [{"copyActions": backups(a=90)}], [{"copyActions": []}]
+        ),
         "versions of files (Bucket)": unversioned(),
         'add `ignore_changes=["retentionInDays"]`': drifted(LOGS[0], {LOGS[1]: 7}, {LOGS[1]: 90}),
     },
@@ -201,6 +288,29 @@ FAILS = {
         "holds its priority": succeeded(
             "aws.lb.ListenerRule", {"listenerArn": "a", "priority": 5}, {}
         ),
+        "still holds its rule, so the cloud will refuse. Remove that one": migrated_rule(443),
+        "table (RouteTable) still holds this route": route_moved_out({}),
+        "takes the priority that b (ListenerRule) may not have given up": priorities(2, 3),
+        "holds its private DNS name": endpoint(True),
+        "while table (RouteTable) still uses it": [
+            *edited("replace", "oci.Core.NatGateway", {}, {"a": 1}, id="ocid1.nat", **FIRST),
+            *edited(
+                "update",
+                "oci.Core.RouteTable",
+                *({"routeRules": [{"networkEntityId": given}]} for given in ("ocid1.nat", UNKNOWN)),
+                "table",
+            ),
+        ],
+        "while get (Route) still uses it": [
+            *edited("replace", "aws.apigatewayv2.Integration", {}, {"a": 1}, id="a1", **FIRST),
+            *edited(
+                "update",
+                "aws.apigatewayv2.Route",
+                {"target": "integrations/a1"},
+                {"target": UNKNOWN},
+                "get",
+            ),
+        ],
         "Keep it, or stop using it": [
             *life("delete", "oci.Core.NetworkSecurityGroup", "it", {}, id="ocid1.nsg"),
             *edited(
@@ -223,6 +333,22 @@ FAILS = {
         "back to app:first": drifted(
             "oci.Functions.Function", {"image": "r/app:first"}, {"image": "r/app:3fe1"}
         ),
+        "raised globalSecondaryIndexes[0].readCapacity to 80": drifted(
+            "aws.dynamodb.Table",
+            *({"globalSecondaryIndexes": [{"readCapacity": units}]} for units in (5, 80)),
+        ),
+        "to ami-01, and this update will roll it back to ami-09": drifted(
+            "aws.ec2.LaunchTemplate", {"imageId": "ami-09"}, {"imageId": "ami-01"}
+        ),
+        "roll it back to eni-0a": drifted(
+            "aws.ec2.Route", {"networkInterfaceId": "eni-0a"}, {"networkInterfaceId": "eni-0b"}
+        ),
+        "to 10, and this update will roll it back to 100": drifted(
+            "aws.route53.Record",
+            *({"weightedRoutingPolicies": [{"weight": weight}]} for weight in (100, 10)),
+        ),
+        "replacing this version will overwrite": outdated_secret({"secretId": "arn:db"}),
+        "displaced this version": not_found("aws.secretsmanager.SecretVersion", 1),
         "the secret in value": secret({"version": 2}),
         "the secret in clientSecret": drifted(
             "acme.auth.App", {"clientSecret": "a"}, {"clientSecret": "b"}
@@ -239,6 +365,11 @@ FAILS = {
     "service-stays": {
         "deletes 4 of the stack's 4": stack(4, kind="aws.ec2.Instance"),
         "deletes 5 of the stack's 9": stack(5, kept=4),
+        "3 of the stack's 4 resources were not found": [
+            *not_found("oci.Core.Vcn", 3),
+            *stack(0, kept=1),
+        ],
+        "from us-ashburn-1 to uk-london-1": left_behind("oci.Core.Vcn"),
         "add an alias": stack(3, created=3, kind="aws.apigatewayv2.Api"),
         "from us-east-1 to eu-west-1, so it (Function) and 1 more": in_region(
             "eu-west-1", "eu-west-1"
@@ -247,6 +378,11 @@ FAILS = {
     "update-can-be-applied": {
         "from 100 to 50": update("aws.ebs.Volume", "size", 100, 50),
         "from 1024 to 200": update("oci.Core.Volume", "sizeInGbs", "1024", "200"),
+        "from 1.31 to 1.30": update("aws.eks.Cluster", "version", "1.31", "1.30"),
+        "Go to 1.30 first": update("aws.eks.Cluster", "version", "1.29", "1.31"),
+        "removes the attribute team": update(
+            "aws.cognito.UserPool", "schemas", [{"name": "a"}, {"name": "team"}], [{"name": "a"}]
+        ),
         "from 16.1 to 15.7": update("aws.rds.Instance", "engineVersion", "16.1", "15.7"),
     },
 }
@@ -336,6 +472,22 @@ HARMLESS = {
     "retained": stack(5, **KEPT),
     "split": stack(3, kept=1, created=6, kind="aws.iam.Policy"),
     "its own region": in_region("us-east-1", "eu-west-1"),
+    "more images": image_policy(4, 9),
+    "a new registry": image_policy(9, 4, UNKNOWN),
+    "snapshots of nothing": snapshots_ended("never"),
+    "a schedule renamed": update("aws.backup.Plan", "rules", backups(a=7, b=9), backups(c=9)),
+    "a schedule for ever": update("aws.backup.Plan", "rules", backups(a=7), [{"ruleName": "a"}]),
+    "another port": migrated_rule(80),
+    "routes emptied first": route_moved_out({"routes": []}),
+    "free priorities": priorities(3, 4),
+    "a priority that it waits for": priorities(2, 3, waits=True),
+    "no private DNS": endpoint(False),
+    "only alarms": [*stack(5, kind="aws.cloudwatch.MetricAlarm"), *BUCKET],
+    "a few not found": [*not_found("oci.Core.Vcn", 3), *stack(0, kept=3)],
+    "the next minor version": update("aws.eks.Cluster", "version", "1.9", "1.10"),
+    "a file system that can shrink": update("aws.fsx.OntapFileSystem", "storageCapacity", 9, 8),
+    "in every region": left_behind("oci.Identity.Policy"),
+    "a new secret value": outdated_secret({"secretString": "[secret]"}),
     "a larger disk": update("aws.ebs.Volume", "size", 50, 100),
     "a major version alone": update("aws.rds.Instance", "engineVersion", "15.7", "15"),
 }
@@ -363,6 +515,27 @@ def test_a_lost_service_is_blamed_on_the_stack_or_the_provider():
     assert [finding.urn for steps in plans for finding in failing(steps)] == [
         steps[0]["urn"] for steps in plans
     ]
+
+
+def test_findings_tell_resources_of_one_name_apart():
+    shortened = [
+        *update(*LOGS, 30, 7),
+        *update("aws.rds.Cluster", "backupRetentionPeriod", 7, 1),
+        *update("aws.docdb.Cluster", "backupRetentionPeriod", 7, 1),
+        *edited("update", LOGS[0], {LOGS[1]: 30}, {LOGS[1]: 7}, "alone"),
+    ]
+    assert {finding.title for finding in failing(shortened)} == {
+        "it (LogGroup)",
+        "it (aws:rds/cluster:Cluster)",
+        "it (aws:docdb/cluster:Cluster)",
+        "alone",
+    }
+
+
+def test_a_delete_that_holds_only_its_own_name_is_real():
+    bucket = life("delete", "aws.s3.Bucket", "old", {"bucket": "website-files"}, id="website-files")
+    policy = edited("replace", "aws.s3.BucketPolicy", {}, {"bucket": UNKNOWN}, id="website-files")
+    assert "delete-is-real" not in [finding.rule for finding in verdict(*bucket, *policy).findings]
 
 
 def test_a_host_that_hands_its_volume_over_passes():
@@ -404,6 +577,10 @@ def test_a_host_that_hands_its_volume_over_passes():
             "it (aws:rds/cluster:Cluster)",
         ),
         (drifted("aws.sqs.Queue", {"delay": 0}, {"delay": 5}), '`ignore_changes=["delay"]`'),
+        (
+            edited("same", "aws.s3.Bucket", {}, {}, old={"urn": OLD_TYPE}),
+            "an alias moves it from it (BucketV2)",
+        ),
         (edited("replace", "aws.cognito.UserPool", {}, {"name": "b"}), "waive data-is-protected"),
     ],
 )

@@ -158,6 +158,7 @@ class Retention(Row):
     path: str
     endless: bool = False
     harmless: bool = False
+    default: float | None = None
     member: str = ""
 
     def names(self) -> Names:
@@ -171,10 +172,12 @@ class Claim(Row):
     paths: Sequence[str]
     within: Sequence[str] = ()
     unless: Sequence[str] = ()
+    only_with: Sequence[str] = ()
     one_has: Mapping[str, str] = field(default_factory=dict)
 
     def names(self) -> Names:
-        return _in_each(self.types, [*self.paths, *self.within, *self.unless, *self.one_has])
+        conditions = [*self.unless, *self.only_with, *self.one_has]
+        return _in_each(self.types, [*self.paths, *self.within, *conditions])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -242,6 +245,8 @@ def _check_columns(table: type[Row], given: Mapping[str, Any]) -> None:
 def _wanted_instead(value: Any, annotation: Any) -> str:
     if annotation is bool:
         return "" if isinstance(value, bool) else "true or false"
+    if annotation == float | None:
+        return "" if isinstance(value, int | float) and not isinstance(value, bool) else "a number"
     if annotation is str:
         return "" if isinstance(value, str) else "text"
     shape, words = (dict, "a map") if get_origin(annotation) is Mapping else (list, "a list")

@@ -21,6 +21,7 @@ _VERBS = {
 _LONGEST_CHAIN = 12
 _MOST_NAMED = 6
 _INHERITED_FIX = "Give that input a value that does not follow the other change."
+_UPGRADE_FIX = "First run `pulumi refresh --run-program`, so that the new version reads it."
 _DEFERRED_FIX = (
     "Remove the `depends_on` that holds the lookup back, or move the lookup out of its module and "
     "pass the result in."
@@ -58,6 +59,9 @@ def causes_of(plan: Plan, change: PlannedChange) -> list[Cause]:
     if drifted:
         clause = f"its {listed(drifted)} changed outside Pulumi"
         causes.append(Cause("drift", clause, paths=drifted))
+    if reread := tuple(path for path in drift.reread(change) if path in direct):
+        clause = f"its provider's new major version reads its {listed(reread)} differently"
+        causes.append(Cause("drift", clause, _UPGRADE_FIX, reread))
     look = "Run `pulumi preview --diff` to look for one."
     return causes or [Cause("consequence", "the plan gives no reason", look)]
 

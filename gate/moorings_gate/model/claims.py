@@ -1,4 +1,4 @@
-"""Finds new cloud objects that need a name, an address or the like that an old one still has."""
+"""Finds steps that need a name, an address or the like that another cloud object still has."""
 
 import re
 from collections import defaultdict
@@ -8,6 +8,7 @@ from ipaddress import ip_network
 
 from moorings.lifecycle.properties import holds_unknown, parse_path, value_at, values_at
 from moorings.lifecycle.tables import Claim
+from moorings_gate.model import entries
 from moorings_gate.model.identity import location_of, references, type_family
 from moorings_gate.model.plan import Plan, PlannedChange, State
 from moorings_gate.model.values import holds_secret, is_empty
@@ -22,29 +23,70 @@ class Clash:
 
 
 def clashes(plan: Plan) -> Iterator[Clash]:
-    """At most one for each new object."""
+    """At most one for each new object, or update."""
+    yield from _claimed_twice(plan)
+    yield from _entered_twice(plan)
+
+
+def _claimed_twice(plan: Plan) -> Iterator[Clash]:
     holders: dict[Hashable, list[PlannedChange]] = defaultdict(list)
     rows: dict[str, list[Claim]] = defaultdict(list)
     for old in plan.by_urn.values():
-        if old.operation in ("replace", "delete") and not (old.deletes_first or old.resumed):
+        for row in _rows_for(old) if _goes_last(old) else _updated_rows(old):
             known = rows[type_family(old)]
-            for row in () if old.old.get("external") else _rows_for(old):
-                known += [] if row in known else [row]
-                for key in _keys(old, row, {**old.live, **old.stored_inputs}, is_new=False):
-                    holders[key].append(old)
+            known += [] if row in known else [row]
+            for key in _keys(old, row, {**old.live, **old.stored_inputs}, is_new=False):
+                holders[key].append(old)
     for new in plan.by_urn.values() if holders else ():
-        if new.operation not in ("create", "replace"):
-            continue
-        there = location_of(plan, new, is_new=True)
+        is_made = new.operation in ("create", "replace")
         found = (
             Clash(new, old, row.what)
-            for row in rows.get(type_family(new), ())
+            for row in (rows.get(type_family(new), ()) if is_made else _updated_rows(new))
             for key in _keys(new, row, new.inputs, is_new=True)
             for old in holders.get(key, ())
-            if not location_of(plan, old, is_new=False).differs_from(there)
+            if _is_in_the_way(plan, old, new)
         )
         if clash := next(found, None):
             yield clash
+
+
+def _goes_last(change: PlannedChange) -> bool:
+    is_gone_first = change.deletes_first or change.resumed or change.old.get("external")
+    return change.operation in ("replace", "delete") and not is_gone_first
+
+
+def _updated_rows(change: PlannedChange) -> Sequence[Claim]:
+    rows = Claim.about(change.type) if change.operation == "update" else ()
+    return [row for row in rows if change.touches(row.paths)]
+
+
+def _is_in_the_way(plan: Plan, old: PlannedChange, new: PlannedChange) -> bool:
+    """An update gives way in time only to a step that waits for it."""
+    gives_way = old is new or old.urn in (new.new.get("dependencies") or ())
+    if old.operation == "update" and gives_way:
+        return False
+    return not location_of(plan, old, False).differs_from(location_of(plan, new, True))
+
+
+def _entered_twice(plan: Plan) -> Iterator[Clash]:
+    standalone = plan.of_type(*entries.STANDALONE)
+    made = [change for change in standalone if change.operation in ("create", "replace")]
+    if not made:
+        return
+    holders = {
+        entry: owner
+        for owner in plan.of_type(entries.GROUP, entries.TABLE)
+        if owner.stays
+        for entry in entries.inline_entries(owner)
+    } | {
+        entry: old
+        for old in filter(_goes_last, standalone)
+        for entry in entries.standalone_entries(old, old.stored_inputs)
+    }
+    for new in (change for change in made if not change.is_missing):
+        wanted = entries.standalone_entries(new, new.inputs)
+        if old := next(filter(None, map(holders.get, wanted)), None):
+            yield Clash(new, old, entries.noun_for(new))
 
 
 def _rows_for(old: PlannedChange) -> Sequence[Claim]:
@@ -65,6 +107,8 @@ def _keys(change: PlannedChange, row: Claim, inputs: State, is_new: bool) -> Ite
     """An old and a new object clash if they have a key in common."""
     scope = [value_at(inputs, parse_path(path)) or None for path in row.within]
     if holds_unknown(scope) or holds_secret(scope) or any(map(inputs.get, row.unless)):
+        return
+    if not all(map(inputs.get, row.only_with)):
         return
     has_it = all(inputs.get(key) == value for key, value in row.one_has.items())
     side = has_it == is_new if row.one_has else None

@@ -33,13 +33,23 @@ _CAPACITY = re.compile(
     r"|^num|desired"
 )
 _MAPS = (*TAGS, "environment", "metadata")
-_VERSION = re.compile(r"(?i).*(version|revision|runtime|layers|platformArn|solutionStackName)")
-# These name a release, and need not have an order.
-_RELEASE = re.compile(
-    r"image(Uri|Url|Digest|Identifier)?|taskDefinition|functionVersion|versionLabel|s3ObjectVersion"
-    r"|sourceCodeHash|targetGroupArn"
+_VERSION = re.compile(
+    r"(?i).*((version|revision)(Number|Arn)?|releaseLabel|runtime|layers|platformArn"
+    r"|solutionStackName)"
 )
-_CREDENTIAL = re.compile(r"(?i).*(password|secret|secretString|token|privateKey|apiKey)")
+# These name a release, and need not have an order.
+_RELEASE = re.compile(r"image(Uri|Url|Identifier)?|taskDefinition|functionVersion|versionLabel")
+# These have no order. A deployment, a renewal or a failover moves them.
+_POINTER = re.compile(
+    r"(?i).*(objectVersion|versionId|imageId|imageDigest|certificate(Arn|Ids?|Name)|commit(Id|Hash))"
+    r"|sourceCodeHash|versionStages|launchConfiguration|instanceConfigurationId|deployment(Id)?"
+    r"|(alternate)?targetGroupArn|defaultBackendSetName|weight|networkInterfaceId|privateIpId"
+    r"|instance(Id)?"
+)
+_CREDENTIAL = re.compile(
+    r"(?i).*(password|passphrase|secret(String|Binary)?|token|insecureValue"
+    r"|(private|api|secret|access|shared|auth)Key(Pem)?)"
+)
 # An output that moves when a secret's value does, and not by itself.
 _VALUE_STAMP = re.compile(r"version|versionId|currentVersionNumber|etag|sha|.*Hash|updatedAt")
 _LABELS = (*TAGS, "description", "comment", "displayName")
@@ -47,6 +57,29 @@ _LABELS = (*TAGS, "description", "comment", "displayName")
 
 def paths(change: PlannedChange) -> list[PropertyPath]:
     """The inputs that a step will put back, though nobody edited them."""
+    return [path for path in _unedited(change) if not _is_reread(change, path)]
+
+
+def reread(change: PlannedChange) -> list[PropertyPath]:
+    """The inputs that change only because a new provider reads the old one's state."""
+    return [path for path in _unedited(change) if _is_reread(change, path)]
+
+
+def _is_reread(change: PlannedChange, path: PropertyPath) -> bool:
+    if not change.upgrades_provider:
+        return False
+    top = above_lists(path)
+    live = value_at(change.live, top)
+    has_moved = live != value_at(change.stored, ("outputs", *top)) or _secret_moved(change, path)
+    # An earlier refresh may have stored a capacity or a version that had drifted.
+    return not has_moved and not _can_be_lowered(path)
+
+
+def _can_be_lowered(path: PropertyPath) -> bool:
+    return bool(_CAPACITY.search(last_name(path)) or _VERSION.fullmatch(last_name(path)))
+
+
+def _unedited(change: PlannedChange) -> list[PropertyPath]:
     changed = sorted(change.changed, key=str)
     unedited = [
         path for path in changed if not change.is_edited(path) or _secret_moved(change, path)
@@ -59,12 +92,11 @@ def paths(change: PlannedChange) -> list[PropertyPath]:
 
 def lost_capacities(change: PlannedChange) -> Iterator[tuple[PropertyPath, float, float]]:
     """Each capacity that the update would lower: its path, live value and declared value."""
-    for top in paths(change):
-        for path in differences(change.live, change.inputs, top):
-            live, declared = (number(value_at(side, path)) for side in (change.live, change.inputs))
-            is_capacity = path[0] not in _MAPS and _CAPACITY.search(str(path[-1]))
-            if is_capacity and live is not None and declared is not None and live > declared:
-                yield path, live, declared
+    for path, *values in _drifted_leaves(change):
+        live, declared = map(number, values)
+        is_capacity = path[0] not in _MAPS and _CAPACITY.search(str(path[-1]))
+        if is_capacity and live is not None and declared is not None and live > declared:
+            yield path, live, declared
 
 
 def lost_members(change: PlannedChange) -> Iterator[tuple[PropertyPath, int]]:
@@ -80,15 +112,20 @@ def lost_members(change: PlannedChange) -> Iterator[tuple[PropertyPath, int]]:
 def lost_releases(change: PlannedChange) -> Iterator[tuple[PropertyPath, Any, Any]]:
     """Each version or release that would be rolled back: its path, live and declared value."""
     for path, live, declared in _drifted_leaves(change):
-        name = last_name(path)
-        if is_free_form(path) or is_empty(live) or is_empty(declared):
-            continue
-        # A cloud may spell out what was declared, as `web:3` for `web`.
-        is_other = not (str(declared) in str(live) or str(live) in str(declared))
-        is_replaced = _RELEASE.fullmatch(name) and is_other and not is_older(live, than=declared)
-        is_versioned = _VERSION.fullmatch(name) or _RELEASE.fullmatch(name)
-        if is_replaced or (is_versioned and is_older(declared, than=live)):
+        is_set = not (is_free_form(path) or is_empty(live) or is_empty(declared))
+        if is_set and _rolls_back(last_name(path), live, declared):
             yield path, live, declared
+
+
+def _rolls_back(name: str, live: Any, declared: Any) -> bool:
+    # A cloud may spell out what was declared, as `web:3` for `web`.
+    is_respelled = str(declared) in str(live) or str(live) in str(declared)
+    if _POINTER.fullmatch(name):
+        return not satisfies(live, declared) and not (is_respelled and isinstance(live, str))
+    if _RELEASE.fullmatch(name) and not is_respelled:
+        return not is_older(live, than=declared)
+    is_versioned = _VERSION.fullmatch(name) or _RELEASE.fullmatch(name)
+    return bool(is_versioned) and is_older(declared, than=live)
 
 
 def lost_secrets(change: PlannedChange) -> Iterator[PropertyPath]:

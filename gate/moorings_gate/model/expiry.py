@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from moorings.lifecycle.properties import holds_unknown, value_at
 from moorings_gate.model.plan import State
+from moorings_gate.model.spans import day_number
 from moorings_gate.model.values import holds_secret, is_empty, number, parsed
 
-OBJECTS = "objects"
+OLD_VERSIONS = "old versions"
+_OBJECTS = "objects"
+_DATE = "date"
 
 
 @dataclass(frozen=True)
 class Expiry:
     target: str
     limit: float
-    """An age in days, or for `unit`, how many are kept."""
+    """An age in days, or by `unit`, how many are kept or the ordinal of a date."""
     prefix: str = ""
     conditions: frozenset[str] = frozenset()
     """Each one narrows the rule."""
@@ -31,6 +35,8 @@ class Expiry:
     def __str__(self) -> str:
         scope = f"{self.target} under {self.prefix}" if self.prefix else self.target
         scope = f"some {scope}" if self.conditions else f"all {scope}"
+        if self.unit == _DATE:
+            return f"{scope} from {date.fromordinal(int(self.limit))}"
         return f"{scope} beyond {self.limit:g} {self.unit}"
 
 
@@ -76,21 +82,21 @@ def _from_s3(rule: State) -> Iterator[Expiry]:
         sizes = ("objectSizeGreaterThan", "objectSizeLessThan")
         conditions |= {f"{key} {number(found[key])}" for key in sizes if number(found.get(key))}
     if days := number(_block(rule, "expiration").get("days")):
-        yield Expiry(OBJECTS, days, prefix, frozenset(conditions))
+        yield Expiry(_OBJECTS, days, prefix, frozenset(conditions))
+    elif day := day_number(_block(rule, "expiration").get("date")):
+        yield Expiry(_OBJECTS, day, prefix, frozenset(conditions), unit=_DATE)
     old = _block(rule, "noncurrentVersionExpiration")
     if days := number(old.get("noncurrentDays") or old.get("days")):
         # Keeping five versions spares the first, the second and so on. S3 keeps 100 at most.
         spared = range(min(int(number(old.get("newerNoncurrentVersions")) or 0), 100))
-        yield Expiry(
-            "old versions", days, prefix, frozenset(conditions), frozenset(map(str, spared))
-        )
+        yield Expiry(OLD_VERSIONS, days, prefix, frozenset(conditions), frozenset(map(str, spared)))
 
 
 def _from_oci(rule: State) -> Iterator[Expiry]:
     amount = number(rule.get("timeAmount"))
     if rule.get("action") != "DELETE" or not rule.get("isEnabled") or amount is None:
         return
-    target = OBJECTS if rule.get("target") in (None, "", OBJECTS) else "old versions"
+    target = _OBJECTS if rule.get("target") in (None, "", _OBJECTS) else OLD_VERSIONS
     days = amount * (365 if rule.get("timeUnit") == "YEARS" else 1)
     names = _block(rule, "objectNameFilter")
     exceptions = frozenset(names.get("exclusionPatterns") or ())

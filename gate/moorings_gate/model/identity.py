@@ -13,7 +13,13 @@ from moorings_gate.model.plan import Plan, PlannedChange, State
 from moorings_gate.model.values import holds_secret, is_empty
 
 _CLOUDS = ("aws:", "oci:")
-_IN_NO_REGION = ("aws:cloudfront/", "aws:iam/", "aws:organizations/", "aws:route53/")
+_IN_NO_REGION = (
+    "aws:cloudfront/",
+    "aws:iam/",
+    "aws:organizations/",
+    "aws:route53/",
+    "oci:Identity/",
+)
 _ID_PREFIX = re.compile(r"^arn:[\w-]+:[\w-]+:[\w-]*:\d*:|^https?://[^/]+/\d*")
 _LINK = re.compile(r"(Attachment|Association|Membership)$")
 _REFERENCE = re.compile(r"(?!kms|role)\w+(Id|Arn|Name|Identifier)|bucket|cluster|function|restApi")

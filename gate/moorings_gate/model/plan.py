@@ -44,6 +44,8 @@ class PlannedChange:
     """The inputs that come from a lookup which waits for the apply."""
     moves_provider: bool
     """The resource gets another provider, or a setting such as its provider's region changes."""
+    upgrades_provider: bool = False
+    """Its provider gets a new major version, which has not yet read this resource."""
     deletes_first: bool
     resumed: bool
     """An interrupted update has already deleted the resource, to replace it."""
@@ -100,6 +102,12 @@ class PlannedChange:
         return self.operation in ("replace", "delete") and not is_spared
 
     @property
+    def stays(self) -> bool:
+        """Whether the stack owns the same cloud object before and after the step."""
+        is_owned = bool(self.new) and not self.new.get("external")
+        return self.operation in ("same", "update") and is_owned
+
+    @property
     def is_missing(self) -> bool:
         """Whether the stack holds the resource, but the refresh did not find it."""
         return self.operation == "create" and bool(self.stored.get("id"))
@@ -152,6 +160,23 @@ class Plan:
 
     def of_type(self, *types: str) -> list[PlannedChange]:
         return [change for kind in types for change in self._by_type.get(kind, [])]
+
+    def distinct_label(self, change: PlannedChange) -> str:
+        """The label, or where that is shared, the name with its whole type and its parents'."""
+        if sum(other.label == change.label for other in self.namesakes(change)) < 2:
+            return change.label
+        return f"{change.name} ({change.urn.split('::')[2].replace('$', ' > ')})"
+
+    def namesakes(self, change: PlannedChange) -> list[PlannedChange]:
+        """The resources that have this one's name, itself included."""
+        return self._by_name.get(change.name, [])
+
+    @cached_property
+    def _by_name(self) -> Mapping[str, list[PlannedChange]]:
+        by_name = defaultdict(list)
+        for change in self.by_urn.values():
+            by_name[change.name].append(change)
+        return by_name
 
     def named(self, urns: Iterable[str]) -> list[PlannedChange]:
         return [self.by_urn[urn] for urn in sorted(urns) if urn in self.by_urn]

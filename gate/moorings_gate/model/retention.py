@@ -1,6 +1,5 @@
-"""Finds where an update keeps less: a shorter retention, or a safeguard turned off."""
+"""Finds where a step keeps less: a shorter retention, or a safeguard turned off."""
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,24 +16,31 @@ from moorings.lifecycle.properties import (
     values_at,
 )
 from moorings.lifecycle.tables import Retention
-from moorings_gate.model.plan import PlannedChange, State
-from moorings_gate.model.values import is_free_form, last_name, number
+from moorings_gate.model.plan import PlannedChange
+from moorings_gate.model.safeguards import is_switched_off
+from moorings_gate.model.spans import ENDLESS, Span, span_of
+from moorings_gate.model.values import (
+    is_free_form,
+    last_name,
+    leaves,
+    paired_leaves,
+    paired_lists,
+    parsed,
+)
 
 _RETENTION = re.compile(
-    r"(?i)(retention\w*|toRetain|retained|backtrackWindow|deleteAfter\w*|recoveryWindow\w*"
-    r"|(retainRule|retention\w*)\.(count|interval|days|value|duration))$"
+    r"(?i)(retention\w*|toRetain|toKeep|retained|retain(Interval|AtLeast)|backtrackWindow"
+    r"|deleteAfter\w*|recovery(Window|Period)\w*|purgeDuration|maxSnapshotAge\w*"
+    r"|(retainRule|retention\w*)\.(count|interval|days|value|duration|ms|minutes|hours|bytes))$"
 )
 # These bound or trigger a retention, or lock objects against deletion, and delete nothing.
-_NOT_A_RETENTION = re.compile(r"(?i)trigger|lock|^(min|max)Retention")
-_SAFEGUARD = r"(backups?|backupRetention|snapshots|versioning|pointInTimeRecovery|pitr)"
-_SWITCH = re.compile(
-    rf"(?i){_SAFEGUARD}(enabled|(configuration|config|policy)?\.(isEnabled|enabled|status|state))?$"
-    r"|^(aws|oci):kms/\w*key:\w+ (isEnabled|enabled|desiredState)$|^aws:dlm/\S+ state$"
-)
-_INVERTED = re.compile(r"(?i)(is)?(skip|delete|disable|copy|remove)")
-# Without a value, these are off. Any other retention falls back to a default that a plan may hide.
+_NOT_A_RETENTION = re.compile(r"(?i)trigger|(?<!b)lock|^(min|max)Retention")
+# Without a value, these are off. Any other retention needs a row to say what no value means.
 _OFF_WHEN_UNSET = re.compile(r"(?i)snapshotRetentionLimit|backtrackWindow")
-_DAYS_IN = {"second": 1 / 86400, "hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
+_PURGE = re.compile(r"purge\w*Trigger")
+# Kafka's settings come as one text, in JSON or as a properties file.
+_SETTINGS_TEXTS = ("configs", "serverProperties")
+_PROPERTY = re.compile(r"^\s*([\w.]+)\s*[=:]\s*(\S+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -44,20 +50,58 @@ class Loss:
     path: PropertyPath = ()
 
 
-def losses(change: PlannedChange) -> Iterator[Loss]:
-    """A value counts as unset only if the program had declared it, and no longer does."""
-    leaves = [leaf for leaf in change.changed_leaves(change.live) if leaf[2] is not None]
-    leaves += [leaf for leaf in change.changed_leaves(change.stored_inputs) if leaf[2] is None]
-    for path, before, after in leaves:
-        if is_free_form(path):
-            continue
-        if _is_switched_off(change, path, before, after):
-            yield Loss(f"turns {format_path(path)} from {_shown(before)} to {_shown(after)}", path)
-        elif words := _shortened(change, path, before, after):
-            yield Loss(f"shortens {format_path(path)} {words}", path)
+def losses(change: PlannedChange) -> list[Loss]:
+    found = [
+        Loss(words, path)
+        for path, before, after in _changed_values(change)
+        if not is_free_form(path) and (words := _loss_of(change, path, before, after))
+    ]
     for row in Retention.about(change.type):
         if row.member and change.touches([row.path]):
-            yield from _removed_members(change, row)
+            found += _removed_members(change, row)
+    return found or list(_removed_schedules(change))
+
+
+def _changed_values(change: PlannedChange) -> Iterator[tuple[PropertyPath, Any, Any]]:
+    """A value counts as unset only if the program had declared it, and no longer does."""
+    for path, before, after in change.changed_leaves(change.live):
+        if path[-1] in _SETTINGS_TEXTS:
+            yield from paired_leaves(_settings_in(before), _settings_in(after), path)
+        elif after is not None:
+            yield path, before, after
+    yield from (leaf for leaf in change.changed_leaves(change.stored_inputs) if leaf[2] is None)
+
+
+def _settings_in(text: Any) -> dict[str, Any]:
+    settings = parsed(text)
+    return settings if isinstance(settings, dict) else dict(_PROPERTY.findall(str(text)))
+
+
+def _loss_of(change: PlannedChange, path: PropertyPath, before: Any, after: Any) -> str:
+    name = format_path(path)
+    if is_switched_off(change.type, _dotted(path), before, after):
+        return f"turns {name} from {_shown(before)} to {_shown(after)}"
+    if _PURGE.fullmatch(last_name(path)) and after:
+        return f"starts a purge, since {name} goes from {_shown(before)} to {_shown(after)}"
+    if path == ("ttl", "attributeName") and before and after:
+        return f"expires items by their {after}, and before it did so by their {before}"
+    old = _span(change.type, path, before, value_at(change.live, path[:-1]))
+    new = _span(change.type, path, after, value_at(change.inputs, path[:-1]))
+    is_shorter = old and new and new.is_shorter_than(old)
+    return f"shortens {name} from {old} to {new}" if is_shorter else ""
+
+
+def _span(resource_type: str, path: PropertyPath, value: Any, block: Any) -> Span | None:
+    """None if the input is no retention, or its value says nothing."""
+    rows = (row for row in Retention.about(resource_type) if not row.member)
+    row = next((row for row in rows if covers(parse_path(row.path), path)), None)
+    name = _dotted(path)
+    is_named_so = _RETENTION.search(name) and not _NOT_A_RETENTION.search(name)
+    if row.harmless if row else not is_named_so:
+        return None
+    if value is None:
+        value = 0 if _OFF_WHEN_UNSET.fullmatch(name) else row.default if row else None
+    return span_of(value, block, is_endless=bool(row and row.endless))
 
 
 def _removed_members(change: PlannedChange, row: Retention) -> Iterator[Loss]:
@@ -71,54 +115,36 @@ def _removed_members(change: PlannedChange, row: Retention) -> Iterator[Loss]:
             yield Loss(f"removes {name} from {row.path}", path)
 
 
-def _is_switched_off(change: PlannedChange, path: PropertyPath, before: Any, after: Any) -> bool:
-    was_on = str(before).lower() in ("true", "enabled")
-    is_off = str(after).lower() in ("false", "disabled", "suspended", "none")
-    is_switch = was_on and is_off and _SWITCH.search(f"{change.type} {_dotted(path)}")
-    return bool(is_switch) and not _INVERTED.match(last_name(path))
+def _removed_schedules(change: PlannedChange) -> Iterator[Loss]:
+    """Schedules may be renamed, merged or split, so only a list's longest retention counts."""
+    for key in sorted({path[:1] for path in change.changed}, key=str):
+        sides = (value_at(side, key) for side in (change.stored_inputs, change.inputs))
+        for path, before, after in paired_lists(next(sides), next(sides), key):
+            old = _longest([_kept_by(change.type, path, member) for member in before])
+            if old is None or holds_unknown(after) or is_free_form(path):
+                continue
+            new = _longest([_kept_by(change.type, path, member) or ENDLESS for member in after])
+            if new is None:
+                yield Loss(f"empties {format_path(path)}, whose longest retention was {old}", path)
+            elif new.is_shorter_than(old):
+                words = f"shortens the longest retention in {format_path(path)} from {old} to {new}"
+                yield Loss(words, path)
 
 
-def _shortened(change: PlannedChange, path: PropertyPath, before: Any, after: Any) -> str:
-    rows = (
-        row
-        for row in Retention.about(change.type)
-        if not row.member and covers(parse_path(row.path), path)
+def _kept_by(resource_type: str, path: PropertyPath, member: Any) -> Span | None:
+    return _longest(
+        [
+            _span(resource_type, (*path, 0, *inner), value, value_at(member, inner[:-1]))
+            for inner, value in leaves(member)
+        ]
     )
-    row, name = next(rows, None), _dotted(path)
-    is_named_so = _RETENTION.search(name) and not _NOT_A_RETENTION.search(name)
-    if row.harmless if row else not is_named_so:
-        return ""
-    is_endless = bool(row and row.endless)
-    if after is None and _OFF_WHEN_UNSET.fullmatch(name):
-        after = 0
-    old, new = (_span(value, is_endless) for value in (before, after))
-    if old is None or new is None:
-        return ""
-    old_unit, new_unit = (_unit(side, path) for side in (change.live, change.inputs))
-    if new * _DAYS_IN.get(new_unit, 1) >= old * _DAYS_IN.get(old_unit or new_unit, 1):
-        return ""
-    return f"from {_span_words(old, old_unit)} to {_span_words(new, new_unit)}"
 
 
-def _span(value: Any, is_endless: bool) -> float | None:
-    span = 0 if value is None and is_endless else number(value)
-    return math.inf if span is not None and (span < 0 or (is_endless and span == 0)) else span
-
-
-def _unit(properties: State, path: PropertyPath) -> str:
-    """The unit that a sibling such as `intervalUnit` gives the value."""
-    block = value_at(properties, path[:-1]) if len(path) > 1 else None
-    siblings = block.items() if isinstance(block, dict) else ()
-    units = (
-        str(value).lower().rstrip("s") for key, value in siblings if key.lower().endswith("unit")
-    )
-    return next((unit for unit in units if unit in _DAYS_IN), "")
-
-
-def _span_words(span: float, unit: str) -> str:
-    if span in (0, math.inf):
-        return "no limit" if span else "0, which keeps nothing"
-    return f"{span:.12g} {unit}{'s' * (span != 1)}" if unit else f"{span:.12g}"
+def _longest(spans: list[Span | None]) -> Span | None:
+    longest = None
+    for span in filter(None, spans):
+        longest = span if longest is None or longest.is_shorter_than(span) else longest
+    return longest
 
 
 def _dotted(path: PropertyPath) -> str:
@@ -126,4 +152,6 @@ def _dotted(path: PropertyPath) -> str:
 
 
 def _shown(value: Any) -> str:
-    return "unset" if value is None else str(value).lower() if isinstance(value, bool) else value
+    if value in (None, ""):
+        return "unset"
+    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")

@@ -12,14 +12,22 @@ _SERVES = re.compile(
     r".*(Gateway|LoadBalancer|Listener(Rule)?|TargetGroup(Attachment)?|Backend(Set)?|Endpoint"
     r"|Distribution|Api|ApiMapping|BasePathMapping|DomainName|FunctionUrl|VpnConnection|Ingress)"
     r"|Record(Set)?|Rrset|Route|RouteTableAssociation|Stage|Service|Function|Eip(Association)?"
-    r"|PublicIp|Accelerator|MountTarget|Proxy"
+    r"|PublicIp|Accelerator|MountTarget|Proxy|ContainerInstance|ContainerService|ModelDeployment"
+    r"|SteeringPolicy(Attachment)?|EndpointGroup|VirtualCircuit|Ipsec|Export|VpcAttachment"
 )
+_ALSO_SERVES = (
+    "oci:ApiGateway/deployment:Deployment",
+    "aws:elasticbeanstalk/environment:Environment",
+)
+# A few resources can have many of these, which would outnumber them.
+_WATCHES = re.compile(r".*(Alarm|Dashboard|MetricFilter|QueryDefinition)|Tag")
+_PROVIDERS = ("pulumi:providers:aws", "pulumi:providers:oci")
 _FEWEST = 3
 """Deleting fewer is an ordinary edit, however small the stack."""
 
 
 def serves_traffic(change: PlannedChange) -> bool:
-    is_compute = change.type in (*lifecycle.HOSTS, *lifecycle.HOST_GROUPS)
+    is_compute = change.type in (*lifecycle.HOSTS, *lifecycle.HOST_GROUPS, *_ALSO_SERVES)
     return is_compute or bool(_SERVES.fullmatch(change.kind))
 
 
@@ -39,18 +47,33 @@ def mass_deleted(plan: Plan) -> list[PlannedChange]:
     owned = deployed(plan)
     deleted = [change for change in owned if change.operation == "delete" and change.destroys]
     created = Counter(change.type for change in plan.changes if change.operation == "create")
+    if len(deleted) < len(owned) and all(_WATCHES.fullmatch(change.kind) for change in deleted):
+        return []
     gone = len(deleted)
     if not any(map(serves_traffic, deleted)):  # Then others of the same type can take their place.
         gone = (Counter(change.type for change in deleted) - created).total()
     return deleted if gone >= _FEWEST and gone * 2 > len(owned) else []
 
 
+def vanished(plan: Plan) -> list[PlannedChange]:
+    """The resources that the refresh did not find, if they are all or most of the stack."""
+    missing = [change for change in plan.by_urn.values() if change.is_missing]
+    return missing if len(missing) >= _FEWEST and len(missing) > len(deployed(plan)) else []
+
+
 def moved(plan: Plan) -> list[PlannedChange]:
-    """The resources that are replaced because their provider gets another region."""
+    """The resources whose provider gets another region.
+
+    A provider that does not replace them loses sight of them, and makes them again later.
+    """
+    has_new_region = any(
+        provider.stored_inputs.get("region") != provider.inputs.get("region")
+        for provider in plan.of_type(*_PROVIDERS)
+    )
     return [
         change
         for change in plan.by_urn.values()
-        if change.operation == "replace"
+        if (change.operation == "replace" or (has_new_region and change.stays))
         and not is_scratch(change.stored_inputs)
         and _follows_its_provider(plan, change)
     ]

@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 from moorings.lifecycle.properties import PropertyPath, format_path, texts_in
 from moorings.lifecycle.tables import Held, Identity
 from moorings_gate.model.identity import location_of
 from moorings_gate.model.plan import Plan, PlannedChange
-from moorings_gate.model.values import is_free_form
+from moorings_gate.model.values import is_free_form, leaves
 
 Users = Mapping[str, PlannedChange]
 """For the URN of an object that cannot be deleted while in use, a resource that uses it."""
@@ -17,7 +16,15 @@ Users = Mapping[str, PlannedChange]
 _HELD = re.compile(
     r".*((Target|Security|Parameter|Option|Subnet|Placement)Group|BackendSet|Certificate)"
 )
-_ABBREVIATIONS = {"NetworkSecurityGroup": "nsg", "DhcpOptions": "dhcp"}
+_NAMES = ("arn", "name", "certificateName", "cloudfrontAccessIdentityPath")
+# What an input calls a type, where that is not the type's last word.
+_NOUNS = {
+    "DhcpOptions": "dhcp",
+    "Integration": "target",
+    "NetworkSecurityGroup": "nsg",
+    "PublicKey": "items",
+    **dict.fromkeys(["Drg", "InternetGateway", "NatGateway", "ServiceGateway"], "networkentity"),
+}
 
 
 def users_of(plan: Plan) -> Users:
@@ -25,15 +32,17 @@ def users_of(plan: Plan) -> Users:
     by_name = defaultdict(list)
     for held in plan.by_urn.values():
         if held.destroys and (_HELD.fullmatch(held.kind) or Held.about(held.type)):
-            names = [held.old.get("id"), *map(held.live.get, ("arn", "name", "certificateName"))]
+            names = [held.old.get("id"), *map(held.live.get, _NAMES)]
+            if held.kind == "Integration":  # A route's target.
+                names.append(f"integrations/{held.old.get('id')}")
             for name in set(texts_in(names)):
                 by_name[name].append(held)
     users: dict[str, PlannedChange] = {}
     for user in plan.by_urn.values() if by_name else ():
-        if user.operation not in ("same", "update") or not user.new or user.new.get("external"):
+        if not user.stays:
             continue
         afterwards = set(texts_in(user.inputs))
-        for path, text in _texts(user.stored_inputs, ()):
+        for path, text in leaves(user.stored_inputs):
             for held in by_name.get(text, ()):
                 is_let_go = held.operation == "delete" and text not in afterwards
                 if not is_let_go and _refers_to(plan, user, path, held):
@@ -43,7 +52,7 @@ def users_of(plan: Plan) -> Users:
 
 def _refers_to(plan: Plan, user: PlannedChange, path: PropertyPath, held: PlannedChange) -> bool:
     """Whether the input is a real reference, and not a copy of the name in a tag or the like."""
-    noun = _ABBREVIATIONS.get(held.kind) or re.split("(?=[A-Z])", held.kind)[-1].lower()
+    noun = _NOUNS.get(held.kind) or re.split("(?=[A-Z])", held.kind)[-1].lower()
     words = format_path(path).lower()
     is_part = any(row.part_of == path[0] for row in Identity.about(user.type))
     here, there = (location_of(plan, change, is_new=False) for change in (user, held))
@@ -51,11 +60,3 @@ def _refers_to(plan: Plan, user: PlannedChange, path: PropertyPath, held: Planne
     is_named_for_it = noun in words or held.kind.lower() in words
     is_copy = is_free_form(path) and held.kind.lower() not in str(path[0]).lower()
     return is_near and is_named_for_it and not (is_part or is_copy or here.differs_from(there))
-
-
-def _texts(value: Any, path: PropertyPath) -> Iterator[tuple[PropertyPath, str]]:
-    if isinstance(value, Mapping | list):
-        for step, child in value.items() if isinstance(value, Mapping) else enumerate(value):
-            yield from _texts(child, (*path, step))
-    elif isinstance(value, str):
-        yield path, value

@@ -81,6 +81,29 @@ def paired_leaves(
         yield path, before, after
 
 
+def paired_lists(
+    before: Any, after: Any, path: PropertyPath
+) -> Iterator[tuple[PropertyPath, list[Any], list[Any]]]:
+    """Each list that differs, however deep, with its old and new members."""
+    if before == after or is_unknown(after) or SECRET in (before, after):
+        return
+    if isinstance(before, dict):
+        for key, child in before.items():
+            yield from paired_lists(child, value_at(after, (key,)), (*path, key))
+    elif isinstance(before, list):
+        yield path, before, _as_list(after)
+        for position, earlier, member in _paired_members(before, _as_list(after)):
+            yield from paired_lists(earlier, member, (*path, position))
+
+
+def leaves(value: Any, path: PropertyPath = ()) -> Iterator[tuple[PropertyPath, Any]]:
+    if isinstance(value, Mapping | list):
+        for step, child in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from leaves(child, (*path, step))
+    else:
+        yield path, value
+
+
 def _paired_members(before: list[Any], after: list[Any]) -> Iterator[tuple[int, Any, Any]]:
     """Pairs members by name, since providers reorder sets. Failing that, by position."""
     for key in _MEMBER_NAMES if len(before) + len(after) > 2 else ():
@@ -113,11 +136,7 @@ def is_older(version: Any, than: Any) -> bool:
 
 
 def unknown_paths(value: Any, path: PropertyPath) -> Iterator[PropertyPath]:
-    if isinstance(value, dict | list):
-        for step, child in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from unknown_paths(child, (*path, step))
-    elif is_unknown(value):
-        yield path
+    return (found for found, leaf in leaves(value, path) if is_unknown(leaf))
 
 
 def above_lists(path: PropertyPath) -> PropertyPath:

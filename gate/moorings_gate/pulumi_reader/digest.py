@@ -12,6 +12,7 @@ from moorings.lifecycle.properties import PropertyPath, covers, overlap, parse_p
 from moorings.lifecycle.urns import type_of
 from moorings_gate.model.plan import Operation, Plan, PlannedChange, State
 from moorings_gate.model.values import TAGS, differences, unknown_paths
+from moorings_gate.pulumi_reader import upgrades
 from moorings_gate.pulumi_reader.phrases import Phrase
 from moorings_policy.model import lenient_path
 
@@ -35,9 +36,10 @@ def read_plan(digest: Mapping[str, Any], cli: tuple[int, ...]) -> Plan:
     notes = digest.get("diagnostics") or []
     mismatched = {note.get("urn") for note in notes if Phrase.IMPORT_DIFFERS.is_in(note["message"])}
     hidden = {option: since for option, since in _SHOWN_SINCE.items() if cli < since}
+    upgraded = upgrades.upgraded_providers(digest.get("steps") or [])
     return Plan(
-        {urn: _merged(urn, steps[urn], urn in mismatched) for urn in sorted(steps)},
-        [_merged(step["urn"], [step], False) for step in leftovers],
+        {urn: _merged(urn, steps[urn], urn in mismatched, upgraded) for urn in sorted(steps)},
+        [_merged(step["urn"], [step], False, upgraded) for step in leftovers],
         {option: ".".join(map(str, since)) for option, since in hidden.items()},
     )
 
@@ -63,10 +65,12 @@ def _old(step: Step, key: str) -> Any:
     return value_at(step, ("oldState", key))
 
 
-def _merged(urn: str, steps: Sequence[Step], mismatched: bool) -> PlannedChange:
+def _merged(urn: str, steps: Sequence[Step], mismatched: bool, upgraded: set[str]) -> PlannedChange:
     planned = [step for step in steps if step["op"] != "refresh"]
     stored = _state((step for step in steps if step["op"] == "refresh"), "oldState")
     old, new = _state(planned, "oldState"), _state(planned, "newState")
+    if upgrades_provider := upgrades.is_upgraded(old, new, upgraded):
+        stored, old = (upgrades.reshaped(state, new["inputs"]) for state in (stored, old))
     names = {step["op"] for step in planned}
     operation = _operation(names, new)
     changed = {path for step in planned for path in _paths(step, "diffReasons", "")}
@@ -100,6 +104,7 @@ def _merged(urn: str, steps: Sequence[Step], mismatched: bool) -> PlannedChange:
             key for step in planned for key in value_at(step, _DEFAULTS_LIST) or ()
         ),
         moves_provider=moves_provider,
+        upgrades_provider=upgrades_provider,
         deletes_first=bool(planned) and planned[0]["op"] == "delete-replaced",
         is_leftover=operation == "delete" and bool(old.get("delete")),
         # A preview sets the flag too, on what it would delete first.

@@ -7,6 +7,7 @@ from moorings_gate.rules import (
     hosts,
     order,
     owners,
+    references,
     retention,
     services,
     updates,
@@ -43,7 +44,7 @@ GATE_RULES = [
     ),
     GateRule(
         "service-stays",
-        "No plan deletes most of a stack, or moves it to another region.",
+        "No plan deletes most of a stack, or makes it again in another region or account.",
         services.service_stays,
         is_irreversible=True,
     ),
@@ -54,7 +55,7 @@ GATE_RULES = [
     ),
     GateRule(
         "update-can-be-applied",
-        "No update shrinks a disk or downgrades an engine, which the cloud would refuse.",
+        "No update shrinks a disk, or changes a version or a schema in a way that is refused.",
         updates.update_can_be_applied,
     ),
     GateRule(
@@ -73,6 +74,11 @@ GATE_RULES = [
         "parts-follow-their-owner",
         "Nothing vanishes with a resource that is replaced.",
         deletes.parts_follow_their_owner,
+    ),
+    GateRule(
+        "references-stay-valid",
+        "Nothing that stays goes on naming an object that is deleted or replaced.",
+        references.references_stay_valid,
     ),
     GateRule(
         "destroy-hook-does-not-fire",

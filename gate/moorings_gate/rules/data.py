@@ -75,3 +75,9 @@ def data_held(change: PlannedChange) -> Holder | None:
     rows = () if is_scratch(change.stored_inputs) else Holder.about(change.type)
     is_primary = (row for row in rows if not any(map(change.stored_inputs.get, row.unless)))
     return next(is_primary, None)
+
+
+def holds_data(change: PlannedChange) -> bool:
+    """False for what is only shared with other stacks, such as a network."""
+    row = data_held(change)
+    return row is not None and not row.shared

@@ -57,7 +57,7 @@ def parts_follow_their_owner(plan: Plan) -> Findings:
         for name in set(texts_in(list(names))) if owner.destroys else ():
             doomed[name].append(owner)
     for part in plan.by_urn.values() if doomed else ():
-        if part.operation not in ("same", "update") or part.new.get("external") or not part.new:
+        if not part.stays:
             continue
         owners = (
             (key, owner)
@@ -122,7 +122,8 @@ def delete_is_real(plan: Plan) -> Findings:
         words = {word for text in texts_in(change.inputs) for word in re.split(r'[\s",]+', text)}
         # Had it taken the value as an input, the engine would know of that dependency.
         known = change.old.get("dependencies") or []
-        hides_a_source = any(replaced[word].urn not in known for word in words & replaced.keys())
+        others = (words & replaced.keys()) - {change.old.get("id")}
+        hides_a_source = any(replaced[word].urn not in known for word in others)
         if hides_a_source or _INSIDE_AN_APPLY.search(str(change.old.get("stackTrace"))):
             yield (
                 change,

@@ -15,6 +15,7 @@ from moorings.lifecycle.properties import (
     value_at,
 )
 from moorings.lifecycle.tables import Consumer, Deployment
+from moorings_gate.model import service
 from moorings_gate.model.causes import listed
 from moorings_gate.model.identity import location_of
 from moorings_gate.model.plan import Plan, PlannedChange
@@ -147,6 +148,7 @@ def _apis_of(row: Deployment, change: PlannedChange) -> Iterator[Any]:
 
 
 def edit_makes_a_step(plan: Plan) -> Findings:
+    reported = {change.urn for change in service.moved(plan)}
     for change in plan.by_urn.values():
         if change.operation not in ("same", "update") or change.new.get("external"):
             continue
@@ -164,7 +166,8 @@ def edit_makes_a_step(plan: Plan) -> Findings:
                 "To clear an input, give it an empty value instead of removing it.",
             )
         locations = (location_of(plan, change, is_new) for is_new in (False, True))
-        if moved := next(locations).differs_from(next(locations)):
+        moved = next(locations).differs_from(next(locations))
+        if moved and change.urn not in reported:
             yield (
                 change,
                 f"Its provider's {moved} will change, and this will not move. If it should be "

@@ -4,13 +4,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from moorings import lifecycle
-from moorings.lifecycle.properties import PropertyPath, format_path, parse_path, value_at
-from moorings_gate.model import drift
+from moorings.lifecycle.properties import (
+    PropertyPath,
+    format_path,
+    is_unknown,
+    parse_path,
+    value_at,
+)
+from moorings_gate.model import drift, service
 from moorings_gate.model.causes import causes_of, ignoring, is_direct, listed
 from moorings_gate.model.plan import Plan, PlannedChange
 from moorings_gate.rules.data import data_held
 from moorings_gate.rules.model import Findings
 from moorings_gate.rules.retention import data_losses
+
+_SECRET_VERSION = "aws:secretsmanager/secretVersion:SecretVersion"
 
 
 def other_owners_work_survives(plan: Plan) -> Findings:
@@ -19,8 +27,9 @@ def other_owners_work_survives(plan: Plan) -> Findings:
 
 
 def nothing_has_drifted(plan: Plan) -> Findings:
+    reported = {change.urn for change in service.vanished(plan)}
     for change in plan.by_urn.values():
-        if change.is_missing:
+        if change.is_missing and not (change.urn in reported or any(_undone(plan, change))):
             without = (
                 f", without {row.loses}" if (row := data_held(change)) and not row.shared else ""
             )
@@ -36,12 +45,23 @@ def nothing_has_drifted(plan: Plan) -> Findings:
 
 
 def _undone(plan: Plan, change: PlannedChange) -> Iterator[str]:
-    if change.operation == "replace":
+    if change.is_missing and change.type == _SECRET_VERSION:
+        if not any(secret.is_missing for secret in plan.sources(change, "secretId")):
+            yield (
+                "Newer values of the secret have displaced this version. Making it again will "
+                "overwrite the current value. Remove it from the program."
+            )
+    elif change.operation == "replace" and _revives_an_old_secret(change):
+        yield (
+            "Something else has since given the secret a newer value, and replacing this version "
+            "will overwrite it. Undo that change, or remove this from the program."
+        )
+    elif change.operation == "replace":
         cause = causes_of(plan, change)[0]
         if cause.kind == "drift":
             yield (
                 f"This was not edited, but will be replaced, because {cause.clause}. "
-                + _keep(*cause.paths)
+                + (cause.fix or _keep(*cause.paths))
             )
     elif change.operation == "update" and change.type not in lifecycle.SECURITY_LISTS:
         for path, live, declared in drift.lost_capacities(change):
@@ -72,13 +92,22 @@ def _undone(plan: Plan, change: PlannedChange) -> Iterator[str]:
             )
 
 
+def _revives_an_old_secret(change: PlannedChange) -> bool:
+    """A new value, or a new secret, is the program's own doing."""
+    stages = change.live.get("versionStages") if change.type == _SECRET_VERSION else None
+    is_outdated = isinstance(stages, list) and "AWSCURRENT" not in stages
+    is_for_a_new_secret = is_unknown(change.inputs.get("secretId"))
+    has_a_new_value = any(path[0] != "secretId" for path in change.replacing)
+    return is_outdated and not (is_for_a_new_secret or has_a_new_value)
+
+
 def _keep(*paths: PropertyPath) -> str:
     return f"To keep that change, set the option {ignoring(paths)}."
 
 
 def _release(value: Any) -> str:
     """The end of an ARN or an image's address, which holds its revision or tag."""
-    return str(value).rpartition("/")[2]
+    return str(value).rpartition("/")[2].removesuffix(".0" if isinstance(value, float) else "")
 
 
 def foreign_rules_survive(plan: Plan) -> Findings:

@@ -4,22 +4,28 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from moorings.lifecycle.properties import texts_in
+from moorings import lifecycle
+from moorings.lifecycle.properties import WILDCARD, texts_in, value_at, values_at
 from moorings_gate.model import drift, retention
 from moorings_gate.model.causes import ignoring
-from moorings_gate.model.expiry import OBJECTS, Expiry, expiries, harsher
+from moorings_gate.model.expiry import OLD_VERSIONS, Expiry, expiries, harsher
 from moorings_gate.model.identity import type_family
-from moorings_gate.model.plan import Plan, PlannedChange
+from moorings_gate.model.plan import Plan, PlannedChange, State
 from moorings_gate.model.retention import Loss
 from moorings_gate.model.scratch import is_scratch
-from moorings_gate.rules.data import data_held
+from moorings_gate.model.values import leaves
+from moorings_gate.rules.data import data_held, holds_data
 from moorings_gate.rules.model import Findings
 
 # Deleting one of these turns it off for the resource that it names.
 _SAFEGUARD = re.compile(
-    r".*(BucketVersioning(V2)?|efs/\w+:BackupPolicy|BackupPolicyAssignment|backup/selection:Selection)"
+    r".*:(BucketVersioning(V2)?|BucketReplicationConfig|BackupPolicy|VolumeBackupPolicyAssignment"
+    r"|InstanceAutomatedBackupsReplication|SnapshotScheduleAssociation|ReplicationPolicy)"
+    r"|aws:(backup/selection|redshift/snapshotCopy|efs/replicationConfiguration):\w+"
+    r"|oci:FileStorage/replication:\w+|aws:dlm/\S+"
 )
 _ALREADY_OFF = frozenset(["Disabled", "Suspended", "DISABLED"])
+_STORE_KEYS = ("bucket", "repository")
 
 
 def update_keeps_data(plan: Plan) -> Findings:
@@ -37,7 +43,7 @@ def update_keeps_data(plan: Plan) -> Findings:
 
 
 def data_losses(plan: Plan, change: PlannedChange) -> list[Loss]:
-    if change.operation != "update" or _is_disposable(plan, change):
+    if not _is_edited_in_effect(change) or _is_disposable(plan, change):
         return []
     before = [
         rule for side in (change.live, change.stored_inputs) for rule in expiries(change.type, side)
@@ -46,56 +52,93 @@ def data_losses(plan: Plan, change: PlannedChange) -> list[Loss]:
     return [*retention.losses(change), *_expiry_losses(before, after)]
 
 
+def _is_edited_in_effect(change: PlannedChange) -> bool:
+    """A provider replaces some policies, such as a registry's, to edit them."""
+    if change.operation != "replace":
+        return change.operation == "update"
+    is_for_the_same_store = _store_of(change.inputs) == _store_of(change.stored_inputs)
+    return is_for_the_same_store and not change.moves_provider and not data_held(change)
+
+
 def _expiry_losses(before: list[Expiry], after: list[Expiry]) -> Iterator[Loss]:
     for new, old in harsher(before, after):
         yield Loss(f"expires {new}, and before it expired {old}")
 
 
 def _is_disposable(plan: Plan, change: PlannedChange) -> bool:
-    owners = [*plan.sources(change, "bucket"), *plan.sources(change, "repository")]
+    owners = [source for key in _STORE_KEYS for source in plan.sources(change, key)]
     # A Moorings component sets `forceDestroy` only on a cache.
     is_cache = plan.component_of(change) and any(owner.declares("forceDestroy") for owner in owners)
     return bool(is_cache) or any(is_scratch(owner.stored_inputs) for owner in (change, *owners))
 
 
+def _store_of(properties: State) -> str:
+    return next((str(properties[key]) for key in _STORE_KEYS if properties.get(key)), "")
+
+
 def _new_expiries(plan: Plan) -> Findings:
-    """A new resource may bring rules to a bucket that is full, or take over its old ones."""
+    """A new resource may bring rules to a store that is full, or take over its old ones."""
+    arriving = [
+        (change, rules)
+        for change in plan.by_urn.values()
+        if change.operation in ("create", "replace")
+        and (rules := expiries(change.type, change.inputs))
+        and not (change.is_missing or _is_edited_in_effect(change) or _is_disposable(plan, change))
+    ]
     earlier: dict[str, list[Expiry]] = defaultdict(list)
-    for change in plan.by_urn.values():
-        if rules := expiries(change.type, change.live):
-            earlier[str(change.live.get("bucket"))] += rules
-    for change in plan.by_urn.values():
-        if change.operation not in ("create", "replace") or change.is_missing:
-            continue
-        exists = any(map(_stays, plan.sources(change, "bucket")))
-        if exists and not _is_disposable(plan, change):
-            after = [
-                rule for rule in expiries(change.type, change.inputs) if rule.target == OBJECTS
-            ]
-            for loss in _expiry_losses(earlier[str(change.inputs.get("bucket"))], after):
-                yield (
-                    change,
-                    f"In a bucket that exists, this {loss.words}. Narrow the rule.",
-                )
+    stores: dict[tuple[str, str], PlannedChange] = {}
+    for change in plan.by_urn.values() if arriving else ():
+        earlier[_store_of(change.live)] += expiries(change.type, change.live)
+        if change.stays and holds_data(change):
+            name = str(change.live.get("bucket") or change.live.get("name"))
+            stores[change.type.partition("/")[0], name] = change
+    for change, rules in arriving:
+        name = _store_of(change.inputs)
+        if store := stores.get((change.type.partition("/")[0], name)):
+            current = [rule for rule in rules if rule.target != OLD_VERSIONS]
+            noun = "repository" if "repository" in change.inputs else "bucket"
+            for loss in _expiry_losses(earlier[name], current):
+                yield change, f"In the {noun} {store.name}, this {loss.words}. Narrow the rule."
 
 
 def _removed_safeguards(plan: Plan) -> Findings:
     made = {type_family(change) for change in plan.changes if change.operation == "create"}
-    for change in plan.by_urn.values():
-        is_removed = change.operation == "delete" and change.destroys
-        if not (is_removed and _SAFEGUARD.fullmatch(change.type)) or type_family(change) in made:
-            continue
-        if _ALREADY_OFF.intersection(texts_in(change.inputs)):
-            continue
-        for owner in plan.named(change.old.get("dependencies") or ()):
-            if _stays(owner) and (row := data_held(owner)) and not row.shared:
-                yield (
-                    change,
-                    f"Deleting this turns off the backups or versions of {owner.label}, which "
-                    f"stays. Keep it, or first deploy it with `retainOnDelete: true`.",
-                )
-                break
+    removed = [
+        change
+        for change in plan.by_urn.values()
+        if change.operation == "delete"
+        and change.destroys
+        and _SAFEGUARD.fullmatch(change.type)
+        and type_family(change) not in made
+        and not _ALREADY_OFF.intersection(texts_in(change.inputs))
+    ]
+    guarded = [change for change in plan.by_urn.values() if removed and _can_be_guarded(change)]
+    for change in removed:
+        if owner := next((owner for owner in guarded if _guards(change, owner)), None):
+            yield (
+                change,
+                f"Deleting this turns off the backups or versions of {owner.label}, which "
+                f"stays. Keep it, or first deploy it with `retainOnDelete: true`.",
+            )
 
 
-def _stays(change: PlannedChange) -> bool:
-    return change.operation in ("same", "update")
+def _can_be_guarded(change: PlannedChange) -> bool:
+    """A safeguard also depends on its key and its vault, which it does not guard."""
+    has_data = holds_data(change) or change.type in lifecycle.HOSTS
+    return change.stays and has_data and change.kind not in ("Key", "Vault")
+
+
+def _guards(safeguard: PlannedChange, owner: PlannedChange) -> bool:
+    """A safeguard depends on what it guards, names it, or selects it by a tag."""
+    texts = set(texts_in(safeguard.inputs))
+    names = texts_in([owner.old.get("id"), owner.live.get("arn")])
+    if owner.urn in (safeguard.old.get("dependencies") or ()) or texts.intersection(names):
+        return True
+    return any(
+        value_at(safeguard.inputs, ("policyDetails", "targetTags", str(path[-1]))) == value
+        or any(
+            (value_at(tag, ("key",)), value_at(tag, ("value",))) == (path[-1], value)
+            for tag in values_at(safeguard.inputs, ("selectionTags", WILDCARD))
+        )
+        for path, value in leaves(owner.live.get("tags") or {}, ("tags",))
+    )

@@ -20,6 +20,14 @@ def service_stays(plan: Plan) -> Findings:
             f"resources, {first.label} among them. Check that the program ran to its end, with "
             "this stack's settings. After a rename, add an alias.",
         )
+    if missing := service.vanished(plan):
+        first = _foremost(missing)
+        yield (
+            next(iter(plan.of_type(_STACK)), first),
+            f"{len(missing)} of the stack's {len(missing) + len(service.deployed(plan))} resources "
+            f"were not found, {first.label} among them, and will be made again, empty and at new "
+            "addresses. Check the credentials and the region.",
+        )
     if moved := service.moved(plan):
         first = _foremost(moved)
         before, after = service.regions(plan, first)

@@ -14,6 +14,10 @@ NOT_FOR_TERRAFORM = {
     # These are about Pulumi's commands, and an update that was not refreshed.
     "no-destroy-hook-on-replace",
     "ignored-security-list-is-frozen",
+    # These are the gate's, about Pulumi's options, stored inputs and applies.
+    "replace-on-changes-is-explicit",
+    "edit-makes-a-step",
+    "delete-is-real",
 }
 READ_LIFECYCLE = {
     "boot-data-not-ignored",

@@ -19,7 +19,6 @@ from moorings_gate.terraform_reader.references import References
 from moorings_gate.terraform_reader.source import TerraformSource
 from moorings_policy.model import Declaration
 
-_PULUMI_ONLY = ("replace-on-changes-is-explicit", "edit-makes-a-step", "delete-is-real")
 _READS_PROVISIONERS = "destroy-hook-does-not-fire"
 
 
@@ -51,7 +50,7 @@ class TerraformPlan:
             plan,
             list(pack_findings(declarations, disabled, without_files, latent)),
             errors=[],
-            inapplicable={*_PULUMI_ONLY, *NOT_FOR_TERRAFORM},
+            inapplicable=NOT_FOR_TERRAFORM,
             not_checked=self._not_checked(unread),
         )
         return preview, TerraformSource(self.root, root, resources)

@@ -23,6 +23,8 @@ class Finding:
     """The stable codes of a refusal, a failed preview or a crashed rule."""
     approve: str = ""
     """The command that approves the step that causes it, if a step does."""
+    label: str = ""
+    """The resource's name with its type, where another resource has that name too."""
 
     @property
     def place(self) -> str:
@@ -30,4 +32,4 @@ class Finding:
 
     @property
     def title(self) -> str:
-        return name_of(self.urn) or "the stack"
+        return self.label or name_of(self.urn) or "the stack"

@@ -201,9 +201,14 @@ def _located(findings: Sequence[Finding], plan: Plan, source: SourceCode) -> Ite
         seen[finding.rule, finding.urn] += 1
         identity = f"{finding.rule} {finding.urn} {seen[finding.rule, finding.urn]}"
         path, line = source.position(plan, finding.urn)
-        yield replace(
-            finding, path=path, line=line, fingerprint=sha256(identity.encode()).hexdigest()
-        )
+        fingerprint = sha256(identity.encode()).hexdigest()
+        label = _label(plan, finding.urn)
+        yield replace(finding, path=path, line=line, fingerprint=fingerprint, label=label)
+
+
+def _label(plan: Plan, urn: str) -> str:
+    change = plan.by_urn.get(urn)
+    return plan.distinct_label(change) if change and len(plan.namesakes(change)) > 1 else ""
 
 
 def _pack_findings(reported: Sequence[PackFinding], waiving: _Waiving) -> Iterator[Finding]:

@@ -2,23 +2,23 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from moorings import lifecycle
 from moorings.lifecycle.properties import PropertyPath, format_path, is_unknown, value_at
-from moorings.lifecycle.urns import name_of
+from moorings.lifecycle.urns import name_of, type_of
 from moorings_gate.model import drift, gitlab, service
 from moorings_gate.model.causes import causes_of, explain
 from moorings_gate.model.plan import Plan, PlannedChange
 from moorings_gate.model.source import SourceCode
 from moorings_gate.model.values import SECRET, is_free_form
 from moorings_gate.rules import effects
-from moorings_gate.rules.data import data_held
+from moorings_gate.rules.data import data_held, holds_data
 from moorings_gate.rules.retention import data_losses
 from moorings_gate.rules.updates import disruptions
+from moorings_policy.model import label_of
 
 _WORST_FIRST = ("delete", "replace", "update", "forget", "import", "create", "read", "rename")
 # A program may pass a password without marking it, so only such inputs show their values.
@@ -51,11 +51,10 @@ class Step:
 
 def steps_of(plan: Plan, source: SourceCode) -> list[Step]:
     ranked = []
-    namesakes = Counter(change.label for change in plan.by_urn.values())
     for change in plan.changes:
         if operation := _operation(change):
             costs = list(_costs(plan, change))
-            label = change.label if namesakes[change.label] < 2 else _full_label(change)
+            label = plan.distinct_label(change)
             words = (
                 _cause(plan, change),
                 _values(plan, change),
@@ -63,15 +62,10 @@ def steps_of(plan: Plan, source: SourceCode) -> list[Step]:
             )
             cause, values, cost = (text and source.spelled(text, change.urn) for text in words)
             step = Step(change.urn, label, operation, cause, values, cost)
-            loses_data = change.destroys and (row := data_held(change)) and not row.shared
+            loses_data = change.destroys and holds_data(change)
             is_costly = bool(costs) and operation != "forget"
             ranked.append(((not loses_data, not is_costly, _WORST_FIRST.index(operation)), step))
     return [step for _, step in sorted(ranked, key=lambda pair: pair[0])]
-
-
-def _full_label(change: PlannedChange) -> str:
-    """Tells apart resources of one name and kind, by their whole type and their parents' types."""
-    return f"{change.name} ({change.urn.split('::')[2].replace('$', ' > ')})"
 
 
 def _order(change: PlannedChange) -> Iterator[str]:
@@ -93,8 +87,15 @@ def _cause(plan: Plan, change: PlannedChange) -> str:
     if change.is_leftover:
         return "an earlier update replaced it, and ended before it deleted the old one"
     if change.operation == "same":
-        return f"an alias moves it from {name_of(change.old['urn'])}"
+        return f"an alias moves it from {_former_name(change)}"
     return ""
+
+
+def _former_name(change: PlannedChange) -> str:
+    """With its type, if that is what changes."""
+    urn = change.old["urn"]
+    name, former_type = name_of(urn), type_of(urn)
+    return name if former_type == change.type else label_of(urn, name, former_type)
 
 
 def _values(plan: Plan, change: PlannedChange) -> str:
