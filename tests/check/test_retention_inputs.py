@@ -51,6 +51,7 @@ KEEPS = [
     ("oci.Queue.Queue", "purgeTrigger", None, 1),
 ]
 KEEPS_NOTHING = [
+    ("aws.cur.ReportDefinition", "reportVersioning", "CREATE_NEW_REPORT", None),
     ("aws.ebs.Volume", "finalSnapshot", True, False),
     ("aws.ec2.Instance", "maintenanceOptions.autoRecovery", "default", "disabled"),
     ("aws.fsx.OntapVolume", "copyTagsToBackups", True, False),
@@ -64,6 +65,7 @@ KEEPS_NOTHING = [
     ("aws.sqs.Queue", "messageRetentionSeconds", 345600, None),
     ("aws.timestreamwrite.Table", "retentionProperties.memoryStoreRetentionPeriodInHours", 24, 6),
     ("oci.Core.VolumeGroup", "backupPolicyId", "ocid1.policy.a", "ocid1.policy.b"),
+    ("oci.Database.Database", "database.timeStampForPointInTimeRecovery", "2027-01-01", None),
     ("oci.Database.Database", "database.dbBackupConfig.runImmediateFullBackup", True, False),
     ("oci.LoadBalancer.Backend", "backup", True, False),
     ("oci.NetworkLoadBalancer.Backend", "isBackup", True, False),

@@ -19,10 +19,11 @@ _KEEPS = re.compile(
 _DELETES = re.compile(
     r"(?i) ttl\.(enabled|status)$|backupSchedules?\.isDisabled$|recordExpiration\.expiration$"
 )
-# A standby server, a one-off action, and what only a delete or a clean-up reads.
+# A standby server, a one-off action, a time, and what only a delete or a future host reads.
 _NO_SAFEGUARD = re.compile(
-    r"(?i)[. ](is)?(skip|delete|disable|copy|remove|run|should|final|validate)\w*(?<!isDisabled)$"
-    r"|Backend|includeResources|LongTermBackup$|s3ObjectVersioning"
+    r"(?i)[. ](is)?(skip|delete|disable|copy|remove|run|should|final|validate|time|report)\w*(?<!isDisabled)$"
+    r"|Backend|includeResources|LongTermBackup$|s3ObjectVersioning|deletionPolicies"
+    r"|InstanceConfiguration"
 )
 _OFF = frozenset(["", "false", "disabled", "suspended", "inactive", "none"])
 
