@@ -154,11 +154,13 @@ def image_policy(before, after, repository="app"):
     return edited("replace", "aws.ecr.LifecyclePolicy", inputs, edit, **FIRST)
 
 
-def snapshots_ended(tag):
+def snapshots_ended(tag, kind="aws.dlm.LifecyclePolicy", name="disk"):
     policy = {"policyDetails": {"targetTags": {"backup": "daily"}}}
+    if kind == "aws.backup.Selection":
+        policy = {"selectionTags": [{"key": "backup", "value": "daily"}]}
     return [
-        *life("delete", "aws.dlm.LifecyclePolicy", "it", policy),
-        *edited("same", "aws.ebs.Volume", {"tags": {"backup": tag}}, {}, "disk", id="vol-01"),
+        *life("delete", kind, "it", policy),
+        *edited("same", "aws.ebs.Volume", {"tags": {"backup": tag}}, {}, name, id="vol-01"),
     ]
 
 
@@ -262,6 +264,7 @@ FAILS = {
         "In the bucket files": new_rules(expiring()),
         "beyond 4 images, and before it expired all images beyond 9": image_policy(9, 4),
         "versions of disk (Volume)": snapshots_ended("daily"),
+        "versions of data (Volume)": snapshots_ended("daily", "aws.backup.Selection", "data"),
         "from 2027-03-01": update(
             S3_RULES, "rules", [], [expiring(expiration={"date": "2027-03-01T00:00:00Z"})]
         ),

@@ -21,9 +21,9 @@ _DELETES = re.compile(
 )
 # A standby server, a one-off action, a time, and what only a delete or a future host reads.
 _NO_SAFEGUARD = re.compile(
-    r"(?i)[. ](is)?(skip|delete|disable|copy|remove|run|should|final|validate|time|report)\w*(?<!isDisabled)$"
-    r"|Backend|includeResources|LongTermBackup$|s3ObjectVersioning|deletionPolicies"
-    r"|InstanceConfiguration"
+    r"(?i)[. ](is)?(skip|delete|disable|copy|remove|run|should|final|validate|time|report)\w*"
+    r"(?<!isDisabled)$|Backend|includeResources|LongTermBackup$|s3ObjectVersioning"
+    r"|deletionPolicies|InstanceConfiguration"
 )
 _OFF = frozenset(["", "false", "disabled", "suspended", "inactive", "none"])
 

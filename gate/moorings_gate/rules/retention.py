@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from moorings import lifecycle
 from moorings.lifecycle.properties import WILDCARD, texts_in, value_at, values_at
@@ -112,9 +112,14 @@ def _removed_safeguards(plan: Plan) -> Findings:
         and type_family(change) not in made
         and not _ALREADY_OFF.intersection(texts_in(change.inputs))
     ]
-    guarded = [change for change in plan.by_urn.values() if removed and _can_be_guarded(change)]
+    guarded = {
+        handle: change
+        for change in (plan.by_urn.values() if removed else ())
+        if _can_be_guarded(change)
+        for handle in _handles_of(change)
+    }
     for change in removed:
-        if owner := next((owner for owner in guarded if _guards(change, owner)), None):
+        if owner := next(filter(None, map(guarded.get, _selected_by(change))), None):
             yield (
                 change,
                 f"Deleting this turns off the backups or versions of {owner.label}, which "
@@ -128,17 +133,15 @@ def _can_be_guarded(change: PlannedChange) -> bool:
     return change.stays and has_data and change.kind not in ("Key", "Vault")
 
 
-def _guards(safeguard: PlannedChange, owner: PlannedChange) -> bool:
-    """A safeguard depends on what it guards, names it, or selects it by a tag."""
-    texts = set(texts_in(safeguard.inputs))
-    names = texts_in([owner.old.get("id"), owner.live.get("arn")])
-    if owner.urn in (safeguard.old.get("dependencies") or ()) or texts.intersection(names):
-        return True
-    return any(
-        value_at(safeguard.inputs, ("policyDetails", "targetTags", str(path[-1]))) == value
-        or any(
-            (value_at(tag, ("key",)), value_at(tag, ("value",))) == (path[-1], value)
-            for tag in values_at(safeguard.inputs, ("selectionTags", WILDCARD))
-        )
-        for path, value in leaves(owner.live.get("tags") or {}, ("tags",))
-    )
+def _handles_of(owner: PlannedChange) -> Iterator[Hashable]:
+    """What a safeguard may know a resource by: its URN, its id, its ARN or a tag."""
+    yield from texts_in([owner.urn, owner.old.get("id"), owner.live.get("arn")])
+    yield from leaves(owner.live.get("tags") or {})
+
+
+def _selected_by(safeguard: PlannedChange) -> Iterator[Hashable]:
+    yield from safeguard.old.get("dependencies") or ()
+    yield from texts_in(safeguard.inputs)
+    yield from leaves(safeguard.declares("policyDetails.targetTags") or {})
+    for tag in values_at(safeguard.inputs, ("selectionTags", WILDCARD)):
+        yield (value_at(tag, ("key",)),), value_at(tag, ("value",))
