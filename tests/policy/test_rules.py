@@ -276,6 +276,10 @@ OTHER_FAULTS = {
         ],
         "ignore-path-is-effective",
     ),
+    "snake_case at the top": (
+        [resource(token("aws.rds.ClusterInstance"), "db", ignoreChanges=["engine_version"])],
+        "ignore-path-is-effective",
+    ),
     "snake_case that is not set": (
         [host(ignoreChanges=["rootBlockDevice.volume_size"])],
         "ignore-path-is-effective",
@@ -286,6 +290,9 @@ OTHER_FAULTS = {
     ),
 }
 CORRECT = {
+    "options shared with another type": [
+        resource(token("aws.rds.ParameterGroup"), "settings", ignoreChanges=["engine_version"])
+    ],
     "the cloud's own protection": [
         resource(token("aws.rds.Instance"), "db", {"deletionProtection": True})
     ],

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from moorings import lifecycle
+from moorings.lifecycle import catalogue
 from moorings.lifecycle.properties import (
     WILDCARD,
     PropertyPath,
@@ -38,13 +39,18 @@ def can_match(resource: Declaration) -> Iterator[str]:
         return
     for text, path in resource.ignored_paths():
         corrected = tuple(_corrected(resource, path))
-        if corrected != path:
+        if corrected != path and not _is_for_another_type(resource, corrected):
             yield Fault(
                 text,
                 f"The ignore path {text} matches nothing, so the field would still be updated. "
                 f"Write {format_path(corrected)}: nested names are camelCase, a list takes an "
                 "index, and an object takes none.",
             )
+
+
+def _is_for_another_type(resource: Declaration, path: PropertyPath) -> bool:
+    """Resources often share their options, and a type without the input is not affected."""
+    return catalogue.lacks_input(resource.type, format_path(path[:1]))
 
 
 def hides_no_list(resource: Declaration) -> Iterator[str]:
