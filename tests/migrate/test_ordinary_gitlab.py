@@ -227,6 +227,7 @@ def test_an_elastic_ip_follows_the_host_and_its_record_stays(is_inline):
     assert (written["attachTo"], written["domain"]) == ({"elasticIp": "eipalloc-1"}, "code.a.io")
     assert written["frontEnd"]["publicAddress"]
     assert import_ids(blocks)["EipAssociation"] == "eipassoc-1"
+    assert verdicts(document(blocks))["aws_eip.address"] == "reference"
     assert {found.type: field for found, field in recognised(blocks).ceded.items()} == {
         "aws_eip": "instance"
     }

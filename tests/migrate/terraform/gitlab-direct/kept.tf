@@ -42,6 +42,19 @@ resource "aws_route53_record" "public" {
   records = [aws_eip.public.public_ip]
 }
 
+resource "aws_elb" "web" {
+  name     = "web"
+  internal = true
+  subnets  = [aws_subnet.main.id]
+
+  listener {
+    lb_port           = 443
+    lb_protocol       = "tcp"
+    instance_port     = 443
+    instance_protocol = "tcp"
+  }
+}
+
 resource "aws_lb" "ssh" {
   name               = "ssh"
   internal           = true

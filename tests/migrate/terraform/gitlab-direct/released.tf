@@ -4,7 +4,7 @@ resource "aws_instance" "code" {
   instance_type          = "m5.large"
   subnet_id              = aws_subnet.main.id
   vpc_security_group_ids = [aws_security_group.host.id]
-  user_data              = "#!/bin/sh\nGITLAB_ROOT_PASSWORD=CANARY yum install -y gitlab-ce\n"
+  user_data_base64       = base64gzip("#!/bin/sh\nGITLAB_ROOT_PASSWORD=CANARY yum install -y gitlab-ce\n")
 
   root_block_device {
     volume_size = 30
@@ -31,6 +31,11 @@ resource "aws_eip_association" "public" {
 resource "aws_lb_target_group_attachment" "ssh" {
   target_group_arn = aws_lb_target_group.ssh.arn
   target_id        = aws_instance.code.id
+}
+
+resource "aws_elb_attachment" "web" {
+  elb      = aws_elb.web.id
+  instance = aws_instance.code.id
 }
 
 resource "aws_route53_record" "inside" {
