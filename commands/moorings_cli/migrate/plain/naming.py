@@ -55,7 +55,7 @@ def module_words(module: Sequence[str]) -> list[str]:
 
 def own_words(resource: TerraformResource, is_alone: bool) -> list[str]:
     """Its name and key. A `count` of one is only a switch, so its index is left out."""
-    name = "" if resource.name in _SAY_NOTHING else resource.name
+    name = "" if resource.name in _SAY_NOTHING else resource.name.removeprefix("this_")
     return words(
         name, "" if resource.key is None or (is_alone and resource.key == 0) else resource.key
     )
