@@ -11,6 +11,8 @@ from moto.ec2.models.core import TaggedEC2Resource
 from moto.ec2.models.fleets import Fleet
 from moto.ec2.models.instances import Instance
 from moto.ec2.models.launch_templates import LaunchTemplate
+from moto.ec2.responses.customer_gateways import CustomerGateways
+from moto.ec2.responses.dhcp_options import DHCPOptions
 from moto.ec2.responses.elastic_block_store import ElasticBlockStore
 from moto.ec2.responses.instances import InstanceResponse
 from moto.ec2.utils import EC2_PREFIX_TO_RESOURCE, get_prefix
@@ -151,4 +153,20 @@ def _only_the_named_owners_snapshots(original: Method, self: Any) -> Any:
         accounts = {self.current_account if owner == "self" else owner for owner in owners}
         found = answer.result["Snapshots"]
         found[:] = [snapshot for snapshot in found if snapshot.owner_id in accounts]
+    return answer
+
+
+@wraps(DHCPOptions, "create_dhcp_options")
+def _dhcp_options_keep_their_tags(original: Method, self: Any) -> Any:
+    answer = original(self)
+    answer.result["DhcpOptions"].add_tags(self._parse_tag_specification().get("dhcp-options", {}))
+    return answer
+
+
+@wraps(CustomerGateways, "create_customer_gateway")
+def _a_customer_gateway_keeps_its_settings(original: Method, self: Any) -> Any:
+    answer = original(self)
+    gateway = answer.result["CustomerGateway"]
+    gateway.device_name = self._get_param("DeviceName")
+    gateway.bgp_asn_extended = self._get_param("BgpAsnExtended")
     return answer
