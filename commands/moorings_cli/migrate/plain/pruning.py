@@ -13,7 +13,7 @@ from moorings_cli.migrate.plain.sdk import Field, Fields
 _PASSED_THROUGH = ("region", "tags", "freeformTags")
 _NEVER = ("tagsAll", "timeouts")
 _PULUMIS_DESCRIPTION = "Managed by Pulumi"
-_LIST = re.compile(r"[\w.\[]*Sequence\[")
+_COLLECTION = re.compile(r"[\w.\[]*?(Sequence|Mapping)\[")
 _PATTERNS = {"displayName": r"[a-z]+20\d{12}"}
 """In any type. OCI names what has no name after its kind and the time."""
 _DEFAULT_TAG_NAMESPACE = "oracle-tags."
@@ -38,20 +38,24 @@ def needed_inputs(
 
 
 def unstored_defaults(resource: LiveResource) -> dict[str, Any]:
-    """The defaults and empty lists that an older state lacks, and a refresh does not bring.
+    """The defaults and empty collections that an older state lacks, and a refresh does not bring.
 
     Without them in the state, each would show as an update.
     """
     schema, outputs = schema_of(resource.terraform_type), resource.outputs
     if schema.framework:
         return {}
-    fields = {key: resource.kind.outputs.get(key) for key in outputs}
-    lists: dict[str, Any] = {
-        key: [] for key, field in fields.items() if field and _LIST.match(field.annotation)
+    # A computed list or map that is null is planned as unknown.
+    empty: dict[str, Any] = {
+        key: [] if found[1] == "Sequence" else {}
+        for key in outputs
+        if key in schema.computed or not resource.kind.inputs.get(key)
+        if (field := resource.kind.outputs.get(key))
+        and (found := _COLLECTION.match(field.annotation))
     }
     return {
         key: default
-        for key, default in {**lists, **schema.defaults}.items()
+        for key, default in {**empty, **schema.defaults}.items()
         if "." not in key and outputs.get(key) is None and default != _PULUMIS_DESCRIPTION
     }
 
