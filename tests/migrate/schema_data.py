@@ -1,7 +1,7 @@
 """Writes the migration's `schemas.json` from the providers' schemas, plans and validation errors.
 
 Run it after `name_data`, as it takes minutes:
-`PYTHONPATH=tests moorings sandbox run -- python -m migrate.schema_data`.
+`moorings sandbox run -- env PYTHONPATH=tests python -m migrate.schema_data`.
 """
 
 import json

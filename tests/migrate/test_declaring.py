@@ -321,9 +321,9 @@ def test_a_file_is_kept_as_it_was_stored_and_the_note_says_how_to_take_it_over()
     assert "code=pulumi.FileArchive(PATH)" in function.notes[0]
 
 
-def test_a_write_only_value_is_ignored_with_its_version():
+def test_a_write_only_value_is_left_empty_beside_its_version():
     database = declared(live("aws_db_instance", passwordWo=None, passwordWoVersion=3))
-    assert database.ignore_changes == ["passwordWo", "passwordWoVersion"]
+    assert database.inputs == {"passwordWo": "", "passwordWoVersion": 3}
     assert "`password_wo` is write-only" in database.notes[0]
 
 

@@ -38,10 +38,13 @@ class ResourceType:
         return values.to_terraform(properties and assets.as_paths(properties), self.shape)
 
     def problems(self, news: Properties) -> list[str]:
-        config = pack(self.to_terraform(news))
-        return errors(
-            self._plugin.ask("ValidateResourceTypeConfig", type_name=self._type_name, config=config)
+        response = self._plugin.ask(
+            "ValidateResourceTypeConfig",
+            type_name=self._type_name,
+            config=pack(self.to_terraform(news)),
+            client_capabilities={"write_only_attributes_allowed": True},
         )
+        return errors(response)
 
     def valid_part(self, inputs: Properties) -> Properties:
         """Imported inputs, less the later of two that conflict and any invalid computed one."""

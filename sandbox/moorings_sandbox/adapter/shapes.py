@@ -143,7 +143,8 @@ def pair_names(names: Iterable[str], keys: Iterable[str]) -> dict[str, str]:
 
 
 def _same(name: str) -> list[str]:
-    return [squash(name)]
+    # A bucket website's `routing_rule` blocks took this text's name.
+    return ["routingruledetails"] * (name == "routing_rules") + [squash(name)]
 
 
 def _plural_or_singular(name: str) -> list[str]:

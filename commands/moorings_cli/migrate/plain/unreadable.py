@@ -10,7 +10,8 @@ def keep_files(resource: LiveResource, declared: Declaration) -> None:
     for key in list(declared.inputs):
         if (field := fields.get(key)) and field.is_file:
             ignored = [key, *(name for name in _FILE_HASHES if name in declared.inputs)]
-            _ignore(declared, ignored)
+            declared.ignored_inputs |= {name: declared.inputs.pop(name) for name in ignored}
+            declared.ignore_changes += ignored
             kind = "FileAsset" if "asset.Asset" in field.annotation else "FileArchive"
             declared.notes.append(
                 f"Terraform uploaded `{field.name}` from a file, which no state holds. To deploy "
@@ -23,16 +24,10 @@ def keep_write_only(resource: LiveResource, declared: Declaration) -> None:
     for version in [key for key in declared.inputs if key.endswith("WoVersion")]:
         key = version.removesuffix("Version")
         if field := resource.kind.inputs.get(key):
-            # The provider wants a value beside the version, and sends it only if that changes.
-            declared.inputs.setdefault(key, "")
-            _ignore(declared, [key, version])
+            # The provider wants a value beside the version, and sends it only when that changes.
+            # Ignoring it would not do, since a refresh empties the stored one.
+            declared.inputs[key] = ""
             declared.notes.append(
-                f"`{field.name}` is write-only, so no state holds it. To change it, or to replace "
-                f"this, pass it as a secret with a higher `{field.name}_version`, and remove both "
-                "from `ignore_changes`."
+                f"`{field.name}` is write-only, so no state holds it, and it is left empty. Pass "
+                f"it as a secret before you raise `{field.name}_version` or replace this."
             )
-
-
-def _ignore(declared: Declaration, keys: list[str]) -> None:
-    declared.ignored_inputs |= {key: declared.inputs.pop(key) for key in keys}
-    declared.ignore_changes += keys
