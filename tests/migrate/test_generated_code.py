@@ -240,6 +240,9 @@ def test_awkward_names_and_text_give_code_that_ruff_accepts(tmp_path):
     blocks += [
         queue(f"module.{name}.aws_sqs_queue.this", name=name) for name in ("files", "import")
     ]
+    attachment = {"id": "a", "role": "r", "policy_arn": "p"}
+    name = "aws_iam_role_policy_attachment.this"
+    blocks.append(resource(name, attachment, index_key="AmazonSSMManagedInstanceCore"))
     program = program_of(*blocks, VPC, outputs={"a\nb": {"value": [1.5e30, None, {"x": text}]}})
     (tmp_path / "__main__.py").write_text('"""Mine."""\n\nimport pulumi\n\npulumi.export("a", 1)\n')
     Package(tmp_path, "prod").write(files_of(program))

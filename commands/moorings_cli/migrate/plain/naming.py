@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from moorings_cli.migrate.terraform_state import TerraformResource
 
 _SAY_NOTHING = ("this", "main", "default", "self")
-_LONGEST = 60
 # What a generated file imports or defines, beside its resources.
 RESERVED = frozenset(
     {
@@ -38,13 +37,15 @@ class Namespace:
 
 def words(*parts: object) -> list[str]:
     """In lower case, split at punctuation and at camelCase's capitals."""
-    text = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", " ".join(map(str, parts)))
+    text = re.sub(
+        r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", " ".join(map(str, parts))
+    )
     return re.findall(r"[a-z0-9]+", text.lower())
 
 
-def identifier(parts: Sequence[str], if_unusable: str) -> str:
+def identifier(parts: Sequence[str], if_unusable: str, longest: int = 60) -> str:
     """`if_unusable` goes in front of a name that Python or the generated code cannot have."""
-    name = "_".join(parts)[:_LONGEST].rstrip("_")
+    name = "_".join(parts)[:longest].rstrip("_")
     is_usable = name.isidentifier() and name not in RESERVED
     return name if is_usable else f"{if_unusable}_{name}".rstrip("_")
 

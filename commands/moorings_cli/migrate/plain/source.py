@@ -9,10 +9,11 @@ from moorings_cli.migrate.plain.layout import into_files
 from moorings_cli.migrate.plain.module_text import Line, module_text, package_text
 from moorings_cli.migrate.plain.program import Program, Statement, targets_in
 from moorings_cli.migrate.plain.providers import Provider
-from moorings_cli.migrate.plain.python import Attribute, Call, Name
+from moorings_cli.migrate.plain.python import WIDTH, Attribute, Call, Name
 from moorings_cli.migrate.plain.references import Target
 
 _COMPONENTS = "components"
+_SHORTEST_VARIABLE = 12
 _FILE_READER = '''"""Reads this folder's files byte for byte, since boot data must not change."""
 
 from base64 import b64encode
@@ -92,7 +93,11 @@ class _Modules:
             kind = naming.type_words(target.terraform)
             own = self._program.selection.own_words(target.terraform)
             parts = [*kind, *(word for word in own if word not in kind)]
-            variables[target] = names.take(naming.identifier(parts, target.kind.package))
+            # The call must open on the same line, also after a number is added.
+            room = max(WIDTH - len(f"_99 = {target.kind.python_name}("), _SHORTEST_VARIABLE)
+            while len("_".join(parts)) > room and len(parts) > len(own) + 1:
+                del parts[0]
+            variables[target] = names.take(naming.identifier(parts, target.kind.package, room))
         return variables
 
     def _declared(self, target: Target) -> Line:
