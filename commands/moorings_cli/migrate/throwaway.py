@@ -93,6 +93,6 @@ def _copy_secrets(real: Engine, copy: Engine, paths: list[PropertyPath]) -> None
     config = SettingsFile(real).values() if paths else {}
     for key, *rest in paths:
         # The CLI spells out the project's namespace, which a file may leave out.
-        full_key = key if ":" in str(key) else f"{real.project().name}:{key}"
+        full_key = str(key) if ":" in str(key) else f"{real.project().name}:{key}"
         secret = value_at(revealed(config[full_key]), tuple(rest))
         SettingsFile(copy).set_secret(f"{full_key}{format_path(('_', *rest))[1:]}", secret)
