@@ -140,3 +140,11 @@ def test_a_fleet_from_another_state_joins_the_stack_once_and_under_one_name(stac
     assert stack.still_to_write(systems_of(blocks, fleet="web")) == []
     with pytest.raises(CouldNotRun, match="give this one --fleet web"):
         stack.still_to_write(systems_of(blocks, fleet="other"))
+
+
+def test_a_tag_that_only_the_workers_have_is_kept():
+    blocks = fleet_in("module.ci", "")
+    for group, key in ((blocks[0], "team"), (blocks[-2], "cost")):
+        group["instances"][0]["attributes"]["tag"] = [{"key": key, "value": "a"}]
+    [system] = systems_of(blocks)
+    assert system.config["runners"]["tags"] == {"team": "a", "cost": "a"}

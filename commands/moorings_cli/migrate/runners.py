@@ -170,7 +170,12 @@ class _FleetRecogniser:
                 "onDemandBase": spread.get("on_demand_base_capacity") or 0,
                 "onDemandPercentage": spread.get("on_demand_percentage_above_base_capacity") or 0,
             },
-            "tags": {tag["key"]: tag["value"] for tag in self._manager["tag"] or []},
+            # Both groups get these, so neither loses a tag that only it has.
+            "tags": {
+                tag["key"]: tag["value"]
+                for group in (workers, self._manager)
+                for tag in group["tag"] or []
+            },
             **self._worker_settings(workers),
         }
         self._find_token()
