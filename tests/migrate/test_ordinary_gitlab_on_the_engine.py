@@ -13,8 +13,6 @@ from support.terraform import DISTURBING, Terraform
 pytestmark = pytest.mark.engine
 
 CUTOVER = {"gitlab.cutover": True, "gitlab.ami": IMAGE}
-# The emulator reports no security groups for a host that is launched with a public address.
-CUTOVER["gitlab.frontEnd.publicAddress"] = False
 
 
 def reached(project):

@@ -75,6 +75,18 @@ def _termination_frees_a_kept_interface(original: Method, self: Any) -> Any:
     return previous_state
 
 
+@wraps(Instance, "prep_nics")
+def _a_host_has_the_groups_of_its_new_interface(
+    original: Method, self: Any, interfaces: Any, *args: Any, **named: Any
+) -> None:
+    """A launch with a public address names its groups on the interface."""
+    group_ids = [] if self.security_groups or not interfaces else interfaces[0].get("Groups") or []
+    self.security_groups = self.security_groups or [
+        self.ec2_backend.get_security_group_from_id(group_id) for group_id in group_ids
+    ]
+    original(self, interfaces, *args, **named)
+
+
 @wraps(EC2Backend, "run_instances")
 def _an_interface_has_one_host(original: Method, self: Any, *args: Any, **named: Any) -> Any:
     for wanted in named.get("nics") or []:
