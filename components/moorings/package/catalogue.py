@@ -26,7 +26,9 @@ OUTPUTS: Mapping[str, Mapping[str, OutputSpec]] = {
         "instanceId": OutputSpec(str, "The host. It changes with each upgrade."),
         "volumeId": OutputSpec(str, "The volume that holds the data."),
         "interfaceId": OutputSpec(str, "The host's network interface."),
-        "targetGroupArn": OutputSpec(str, "The target group of the web load balancer."),
+        "targetGroupArn": OutputSpec(
+            str, "The web load balancer's target group. With `frontEnd`, the first in `attachTo`."
+        ),
         "clientSecurityGroupId": OutputSpec(
             str, "Attach it to whatever in the VPC should reach GitLab."
         ),
