@@ -1,5 +1,6 @@
 """What a plain resource declares, from states as the real clouds fill them in."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -9,9 +10,9 @@ from moorings_cli.migrate.plain import pruning
 from moorings_cli.migrate.plain.conventions import conventions
 from moorings_cli.migrate.plain.declaration import LiveResource
 from moorings_cli.migrate.plain.declaring import declare
-from moorings_cli.migrate.plain.schemas import schema_of, sensitive_paths
+from moorings_cli.migrate.plain.schemas import SCHEMAS_FILE, schema_of, sensitive_paths
 from moorings_cli.migrate.plain.sdk import resource_class
-from moorings_gate.terraform_reader.names import names_of
+from moorings_gate.terraform_reader.names import NAMES_FILE, names_of
 
 HERE = {"compartmentId": "ocid1.compartment.oc1..team"}
 ASSIGNED = {
@@ -331,3 +332,30 @@ def test_a_write_only_value_is_left_empty_beside_its_version():
 def test_a_type_that_the_sandbox_lacks_is_declared_as_the_team_wrote_it(terraform_type):
     written, filled_in = UNSERVED[terraform_type]
     assert declared(live(terraform_type, **ASSIGNED | filled_in | written)).inputs == written
+
+
+def test_the_generated_table_has_every_type_that_has_a_name():
+    assert json.loads(SCHEMAS_FILE.read_text()).keys() == json.loads(NAMES_FILE.read_text()).keys()
+
+
+def test_a_node_pool_is_left_to_the_autoscaler_that_names_it():
+    pools = [
+        live("oci_containerengine_node_pool", id=f"ocid1.{name}", nodeConfigDetails={"size": 2})
+        for name in ("scaled", "fixed")
+    ]
+    settings = [{"key": "nodes", "value": "1:5:ocid1.scaled"}]
+    found = declare(pools, [live("oci_containerengine_addon", configurations=settings)])
+    assert [pool.ignore_changes for pool in found] == [["nodeConfigDetails.size"], []]
+
+
+def test_a_tag_that_a_standalone_resource_sets_is_ignored_alone():
+    subnet = live("aws_subnet", id="subnet-1", tags={"Name": "a", "kubernetes.io/role": "1"})
+    tag = live("aws_ec2_tag", resourceId="subnet-1", key="kubernetes.io/role")
+    ignored = declared(subnet, tag).ignore_changes
+    assert ignored == ['tags["kubernetes.io/role"]', 'tagsAll["kubernetes.io/role"]']
+
+
+def test_text_in_place_of_a_block_is_passed_on():
+    assert inputs_of("aws_s3_bucket_website_configuration", routingRules="[]") == {
+        "routingRules": "[]"
+    }

@@ -1,0 +1,5 @@
+terraform {
+  required_providers {
+    oci = { source = "registry.terraform.io/hashicorp/oci" }
+  }
+}
