@@ -266,7 +266,8 @@ def test_a_range_is_freed_first_unless_terraform_created_first():
 
 
 def test_data_is_protected_and_a_replica_is_not():
-    assert declared(live("aws_db_instance")).protect
+    for kind in ("aws_db_instance", "aws_s3_bucket", "aws_kms_key", "oci_objectstorage_bucket"):
+        assert declared(live(kind)).protect
     assert not declared(live("aws_db_instance", replicateSourceDb="orders")).protect
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from moorings.exits import CouldNotRun
 from moorings_cli.migrate.plain.layout import into_files
 from moorings_cli.migrate.plain.package import Package
-from moorings_cli.migrate.plain.python import Writer
+from moorings_cli.migrate.plain.python import Attribute, Writer
 from moorings_cli.migrate.plain.source import files_of
 from support.plain import ACCOUNT, arn, code_of, marked, program_of, resource
 from support.terraform_states import block, gitlab_server
@@ -256,6 +256,14 @@ def test_awkward_names_and_text_give_code_that_ruff_accepts(tmp_path):
         ruff = [sys.executable, "-m", "ruff", *command, "--isolated", "--no-cache"]
         result = subprocess.run(ruff, cwd=tmp_path, capture_output=True, text=True, check=False)
         assert result.returncode == 0, result.stdout
+
+
+def test_a_long_reference_is_not_left_for_a_formatter_to_break():
+    value = {"k" * 40: Attribute("endpoint", ".dns_entries[0].hosted_zone_id_of_it")}
+    assert (
+        Writer(str).statement(value).splitlines()[2]
+        == "        endpoint.dns_entries[0].hosted_zone_id_of_it"
+    )
 
 
 VALUES = st.recursive(

@@ -58,6 +58,9 @@ class Writer:
         line = f"{indent}{before}{self._flat(node)}{after}"
         if isinstance(node, str) and len(line) > _WIDEST:
             yield from _long_string(node, indent, before, after)
+        elif isinstance(node, Attribute) and "[" in node.path and before and len(line) > WIDTH:
+            # A formatter would otherwise break the line inside the index.
+            yield from (f"{indent}{before}(", f"{indent}{_INDENT}{opening}", f"{indent}){after}")
         elif len(line) <= WIDTH or not members:
             yield line
         else:

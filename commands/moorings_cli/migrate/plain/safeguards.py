@@ -12,13 +12,20 @@ _ATTACHMENTS = (
     "aws:ec2/networkInterfaceAttachment:NetworkInterfaceAttachment",
     *data.VOLUME_ATTACHMENTS,
 )
+# The pack does not insist on these, since a program often makes one to throw away.
+_ALSO_PROTECTED = (
+    *("aws_backup_vault", "aws_ecr_repository", "aws_kms_key", "aws_s3_bucket"),
+    *("aws_elasticsearch_domain", "aws_opensearch_domain", "aws_secretsmanager_secret"),
+    *("oci_kms_key", "oci_kms_vault", "oci_objectstorage_bucket"),
+)
 _NO_ROLLOUT_TAG = {"key": lifecycle.ROLLOUT_TAG, "value": "none", "propagateAtLaunch": False}
 
 
 def protect_data(resource: LiveResource, declared: Declaration) -> None:
     is_scratch = _for_pack(resource, declared).may_be_tagged(lifecycle.SCRATCH_TAG)
+    is_kept_too = resource.terraform_type in _ALSO_PROTECTED
     declared.protect = not is_scratch and any(
-        row.protect and not any(map(declared.inputs.get, row.unless))
+        (row.protect or is_kept_too) and not any(map(declared.inputs.get, row.unless))
         for row in Holder.about(resource.kind.token)
     )
 

@@ -35,11 +35,11 @@ if [[ -e $DATA/config/update-permissions ]]; then
   rm "$DATA/config/update-permissions"
 fi
 
-# shellcheck disable=SC2086 # MORE_PORTS holds several options.
+read -ra ports <<<"${MORE_PORTS-}"
 docker run -d --name gitlab -h gitlab --shm-size 256m \
   --add-host "$ssh_name:127.0.0.1" -e GITLAB_SKIP_PG_UPGRADE \
   -e "GITLAB_POST_RECONFIGURE_SCRIPT=$close; touch /started" \
-  --stop-timeout 300 --log-driver local -p "$HTTP_PORT:80" -p "$GIT_SSH_PORT:22" ${MORE_PORTS-} \
+  --stop-timeout 300 --log-driver local -p "$HTTP_PORT:80" -p "$GIT_SSH_PORT:22" "${ports[@]}" \
   "$bind=$DATA/config,dst=/etc/gitlab" \
   "$bind=$DATA/logs,dst=/var/log/gitlab" \
   "$bind=$DATA/data,dst=/var/opt/gitlab" \
