@@ -26,6 +26,7 @@ def test_an_update_fails_unless_it_was_listed():
 def test_clearing_or_setting_an_input_fails_and_a_providers_own_default_does_not():
     assert problems({"policy": "{}"}, {}, ["policy"])
     assert problems({}, {"policy": "{}"}, ["policy"])
+    assert problems({"settings": "[secret]"}, {"settings": "[secret]"}, ["settings.password"])
     assert problems({}, {}, ["forceDestroy"]) == []
 
 

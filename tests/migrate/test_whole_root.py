@@ -105,6 +105,14 @@ def test_a_tainted_resource_blocks():
     )
 
 
+@pytest.mark.parametrize("everything", [False, True])
+def test_a_deposed_twin_blocks_what_would_move(everything):
+    server = gitlab_server()
+    [instances] = [found["instances"] for found in server if found["type"] == "aws_ebs_volume"]
+    instances.append({"attributes": {"id": "old"}, "deposed": "00000001"})
+    assert decided(*server, everything=everything)["aws_ebs_volume.data"].verdict == "blocked"
+
+
 def test_a_cycle_in_the_dependencies_is_named():
     blocks = [
         resource(f"aws_vpc.{one}", {"id": one}, f"aws_vpc.{other}") for one, other in ("ab", "ba")

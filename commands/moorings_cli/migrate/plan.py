@@ -77,8 +77,8 @@ def plan(
         raise CouldNotRun("\n".join([problem, *missed]))
     decider = _Decider(state, systems, plain)
     # A deposed object shares its address with the current one, and the address gets one verdict.
-    deposed_last = sorted(state.managed, key=lambda resource: resource.deposed)
-    by_address = {resource.address: resource for resource in deposed_last}
+    current_last = sorted(state.managed, key=lambda resource: not resource.deposed)
+    by_address = {resource.address: resource for resource in current_last}
     decisions = [decider.decide(by_address[address]) for address in sorted(by_address)]
     return Migration(state, systems, decisions, plain, missed)
 
@@ -168,7 +168,7 @@ class _Decider:
 
     def _blocker(self, resource: TerraformResource, is_released: bool, exempt: bool) -> str | None:
         unsettled = self._unsettled.get(resource.address)
-        if unsettled and (is_released or resource in self._roles):
+        if unsettled and (is_released or self._plain or resource in self._roles):
             if unsettled.deposed:
                 return (
                     "It has a deposed object, left by an unfinished replacement. "

@@ -8,11 +8,12 @@ from moorings import lifecycle
 from moorings.arguments.setting import Impact
 from moorings.aws import GitLabSettings
 from moorings.component.changes import driven_inputs
-from moorings.lifecycle.properties import covers, format_path, parse_path, value_at
+from moorings.lifecycle.properties import PropertyPath, covers, format_path, parse_path, value_at
 from moorings.oci import HostSettings, NodePool
 from moorings_cli.migrate.first_update import ONLY_STORED, first_updates
 from moorings_gate.model.causes import explain
 from moorings_gate.model.plan import Plan, PlannedChange
+from moorings_gate.model.values import holds_secret
 from moorings_gate.rules.effects import starts_refresh
 
 _RESTARTS = [
@@ -77,15 +78,20 @@ def _reasons(plan: Plan, change: PlannedChange, listed: Listed) -> dict[str, str
     )
     reasons: dict[str, str | None] = {}
     for path in sorted(change.changed - change.recomputed, key=str):
-        is_undeclared = path[0] in change.defaulted or value_at(change.inputs, path) is None
         if field := next((text for text in allowed if covers(parse_path(text), path)), None):
             reasons[field] = allowed[field]
-        elif is_undeclared and value_at(change.live, path) is None:
-            # A refresh fills in all that the cloud knows of, so this default is the provider's own.
-            reasons[format_path(path)] = ONLY_STORED
         else:
-            reasons[format_path(path)] = None
+            reasons[format_path(path)] = ONLY_STORED if _is_unread_default(change, path) else None
     return reasons
+
+
+def _is_unread_default(change: PlannedChange, path: PropertyPath) -> bool:
+    """A refresh fills in all that the cloud knows of, so such a default is the provider's own."""
+    # A list may be in another order, and a secret hides what it holds.
+    if any(isinstance(step, int) for step in path) or holds_secret(change.inputs.get(str(path[0]))):
+        return False
+    is_undeclared = path[0] in change.defaulted or value_at(change.inputs, path) is None
+    return is_undeclared and value_at(change.live, path) is None
 
 
 def _lost_tags(change: PlannedChange) -> Iterator[str]:
