@@ -199,7 +199,7 @@ def _plain(value: Any) -> Any:
 
 
 def serve() -> None:
-    gc.set_threshold(100_000)  # The collector would walk every resource as the stack grows.
+    gc.set_threshold(1_000_000)  # The collector would walk every resource as the stack grows.
     server = grpc.server(ThreadPoolExecutor(1), options=[("grpc.max_receive_message_length", -1)])
     add_AnalyzerServicer_to_server(Pack(), server)
     port = server.add_insecure_port("127.0.0.1:0")

@@ -68,6 +68,7 @@ def parse_path(text: str) -> PropertyPath:
     return tuple(steps)
 
 
+@lru_cache(maxsize=1024)
 def format_path(path: PropertyPath) -> str:
     text = ""
     for step in path:
@@ -94,14 +95,16 @@ def overlap(first: PropertyPath, second: PropertyPath) -> bool:
 def value_at(value: Any, path: PropertyPath) -> Any:
     """None if nothing is there, and `UNKNOWN` if a parent is unknown."""
     for step in path:
-        if is_unknown(value):
-            return UNKNOWN
-        if isinstance(value, Mapping):
+        if value is None:
+            break
+        if type(value) is dict or isinstance(
+            value, Mapping
+        ):  # A dict is much quicker to recognise.
             value = value.get(step)
         elif isinstance(value, list) and isinstance(step, int) and step < len(value):
             value = value[step]
         else:
-            return None
+            return UNKNOWN if is_unknown(value) else None
     return value
 
 

@@ -12,7 +12,7 @@ from moorings.lifecycle.properties import (
     parse_path,
     value_at,
 )
-from moorings_gate.model.plan import PlannedChange
+from moorings_gate.model.plan import PlannedChange, once_per_change
 from moorings_gate.model.values import (
     SECRET,
     TAGS,
@@ -79,6 +79,7 @@ def _can_be_lowered(path: PropertyPath) -> bool:
     return bool(_CAPACITY.search(last_name(path)) or _VERSION.fullmatch(last_name(path)))
 
 
+@once_per_change
 def _unedited(change: PlannedChange) -> list[PropertyPath]:
     changed = sorted(change.changed, key=str)
     unedited = [

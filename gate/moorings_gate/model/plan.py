@@ -1,10 +1,10 @@
 """A plan: one change for each resource. A reader fills it, and the rules see nothing else."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal
+from functools import cached_property, wraps
+from typing import Any, Literal, TypeVar
 
 from moorings.lifecycle.properties import (
     PropertyPath,
@@ -18,6 +18,7 @@ from moorings.lifecycle.urns import name_of, type_of
 from moorings_gate.model.values import SECRET, above_lists, holds_secret, is_empty, paired_leaves
 from moorings_policy.model import label_of, lenient_path
 
+T = TypeVar("T")
 State = Mapping[str, Any]
 """A resource's `id`, `inputs`, `outputs` and options, keyed as in a Pulumi state."""
 Operation = Literal["same", "create", "update", "replace", "delete", "import", "read"]
@@ -57,7 +58,7 @@ class PlannedChange:
     recomputed: frozenset[PropertyPath] = frozenset()
     """The paths in `changed` that are outputs, which the provider will work out again."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return name_of(self.urn)
 
@@ -70,7 +71,7 @@ class PlannedChange:
         """The type's last part, such as `Bucket`."""
         return self.type.rpartition(":")[2]
 
-    @property
+    @cached_property
     def label(self) -> str:
         return label_of(self.urn, self.name, self.type)
 
@@ -78,15 +79,15 @@ class PlannedChange:
     def state(self) -> State:
         return self.new or self.old
 
-    @property
+    @cached_property
     def inputs(self) -> State:
         return self.state.get("inputs") or {}
 
-    @property
+    @cached_property
     def stored_inputs(self) -> State:
         return (self.stored or self.old).get("inputs") or {}
 
-    @property
+    @cached_property
     def live(self) -> State:
         return self.old.get("outputs") or {}
 
@@ -112,12 +113,17 @@ class PlannedChange:
         """Whether the stack holds the resource, but the refresh did not find it."""
         return self.operation == "create" and bool(self.stored.get("id"))
 
+    @cached_property
+    def _changed_tops(self) -> list[PropertyPath]:
+        """The changed paths above any list, less those that lie within another."""
+        tops = {above_lists(path) for path in self.changed}
+        inner = {top for top in tops if any(top[:length] in tops for length in range(len(top)))}
+        return sorted(tops - inner, key=str)
+
     def changed_leaves(self, before: State) -> Iterator[tuple[PropertyPath, Any, Any]]:
         """Each scalar that the step changes, with its value in `before` and its declared one."""
-        tops = {above_lists(path) for path in self.changed}
-        for top in sorted(tops, key=str):
-            if not any(top[:length] in tops for length in range(len(top))):
-                yield from paired_leaves(value_at(before, top), value_at(self.inputs, top), top)
+        for top in self._changed_tops:
+            yield from paired_leaves(value_at(before, top), value_at(self.inputs, top), top)
 
     def declares(self, path: str) -> Any:
         return value_at(self.inputs, parse_path(path))
@@ -142,6 +148,20 @@ class PlannedChange:
         """A deferred lookup makes a value unknown, though it may come back the same."""
         may_stay = path[0] in self.deferred and is_unknown(value_at(self.inputs, path))
         return self.is_edited(path) and not may_stay
+
+
+def once_per_change(work: Callable[[PlannedChange], T]) -> Callable[[PlannedChange], T]:
+    """Keeps a function's answer on the change, as `cached_property` would."""
+    key = f"{work.__module__}.{work.__name__}"
+
+    @wraps(work)
+    def remembered(change: PlannedChange) -> T:
+        if key not in vars(change):
+            vars(change)[key] = work(change)
+        answer: T = vars(change)[key]
+        return answer
+
+    return remembered
 
 
 @dataclass

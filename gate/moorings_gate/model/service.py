@@ -44,6 +44,8 @@ def deployed(plan: Plan) -> list[PlannedChange]:
 
 def mass_deleted(plan: Plan) -> list[PlannedChange]:
     """The plan's deletes, if they take all or most of the stack."""
+    if sum(change.operation == "delete" for change in plan.changes) < _FEWEST:
+        return []
     owned = deployed(plan)
     deleted = [change for change in owned if change.operation == "delete" and change.destroys]
     created = Counter(change.type for change in plan.changes if change.operation == "create")

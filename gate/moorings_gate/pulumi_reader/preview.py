@@ -1,5 +1,6 @@
 """Reads the output of a preview: its plan, the pack's findings, and any errors."""
 
+import gc
 import json
 import re
 from collections.abc import Sequence
@@ -32,6 +33,7 @@ _SECRET_TRIGGER = (
 def read_preview(
     code: int, stdout: str, stderr: str, events: Sequence[dict[str, Any]], cli: tuple[int, ...]
 ) -> Preview:
+    gc.set_threshold(1_000_000)  # The collector would walk the whole plan, again and again.
     findings = [_pack_finding(event["policyEvent"]) for event in events if "policyEvent" in event]
     stderr = _NOTICE.sub("", _plain(stderr)).removeprefix("error: ")
     try:

@@ -49,11 +49,12 @@ class Source:
 
     def _in_the_program(self, position: str) -> Iterator[tuple[Path, int]]:
         url = urlsplit(position)
-        text = unquote(url.path)
+        if not (text := unquote(url.path)):
+            return
         file = self._file.parent / text.lstrip("/") if url.scheme == "project" else Path(text)
         inside = (os.path.relpath(file, root) for root in (self._file.parent, Path.cwd()))
         is_ours = any(not relative.startswith("..") for relative in inside)
-        if text and is_ours and _INSTALLED.isdisjoint(file.parts):
+        if is_ours and _INSTALLED.isdisjoint(file.parts):
             yield file, int(url.fragment.partition(",")[0] or 1)
 
     @cached_property

@@ -43,13 +43,14 @@ def update_keeps_data(plan: Plan) -> Findings:
 
 
 def data_losses(plan: Plan, change: PlannedChange) -> list[Loss]:
-    if not _is_edited_in_effect(change) or _is_disposable(plan, change):
+    if not _is_edited_in_effect(change):
         return []
     before = [
         rule for side in (change.live, change.stored_inputs) for rule in expiries(change.type, side)
     ]
     after = expiries(change.type, change.inputs)
-    return [*retention.losses(change), *_expiry_losses(before, after)]
+    losses = [*retention.losses(change), *_expiry_losses(before, after)]
+    return [] if losses and _is_disposable(plan, change) else losses
 
 
 def _is_edited_in_effect(change: PlannedChange) -> bool:

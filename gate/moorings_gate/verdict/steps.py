@@ -99,7 +99,8 @@ def _former_name(change: PlannedChange) -> str:
 
 
 def _values(plan: Plan, change: PlannedChange) -> str:
-    if change.operation not in ("replace", "update"):
+    is_edited = change.operation in ("replace", "update")
+    if not (is_edited and any(map(_is_harmless, change.changed | change.replacing))):
         return ""
     cause = causes_of(plan, change)[0]
     before = change.live if cause.kind == "drift" else change.stored_inputs
