@@ -10,6 +10,7 @@ import pytest
 from moorings.aws import GitLabSettings
 from moorings.program.fleets import FleetSettings
 from moorings.settings import parse
+from support.plain import as_if_read, code_of
 from support.project import ROOT
 from support.terraform_states import as_shown, migration_of
 
@@ -85,3 +86,15 @@ def test_the_plan_is_complete_whatever_things_are_called(name):
 def test_the_settings_are_valid(name, kind, answers):
     [system] = migration_of(load(name)).systems
     assert parse(system.key, kind, system.config[system.key] | answers, name).adopted.pins
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("components", [True, False])
+def test_all_of_it_moves_with_no_secret_in_clear(name, components):
+    migration = migration_of(load(name), everything=True, components=components)
+    assert all(decision.released for decision in migration.decisions)
+    code = code_of(as_if_read(migration.plain))
+    for file, text in code.items():
+        assert "CANARY" not in text, file
+        if file.endswith(".py"):
+            compile(text, file, "exec")

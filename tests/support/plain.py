@@ -27,7 +27,10 @@ def marked(*names):
 
 def program_of(*blocks, outputs=None):
     content = document(list(blocks)) | {"outputs": outputs or {}}
-    selection = migration_of(content, everything=True).plain
+    return as_if_read(migration_of(content, everything=True).plain)
+
+
+def as_if_read(selection):
     readings = {}
     for plain in selection.resources.values():
         outputs = translated(plain.terraform, plain.kind)
