@@ -38,7 +38,7 @@ def documented_outputs(system):
 
 @pytest.mark.both_clis
 def test_make_up_deploys_with_no_finding_and_then_upgrades_gitlab(project):
-    [start] = docs.under("README.md", "Moorings", "sh")
+    start, _ = docs.under("README.md", "Moorings", "sh")
     said = docs.typed(start.splitlines()[0], project.directory).stdout
     assert "moorings@v" in said, "the pack did not run"
     assert "GitLab 18.11.7-ce, for https://gitlab.sandbox.test\n  1 runner fleet\n" in said
