@@ -145,6 +145,14 @@ def test_default_tags_regions_and_aliases_stay_on_providers():
     assert 'assume_roles=[{"role_arn": config.require("aws_dr_role_arn")}]' in code["providers.py"]
 
 
+def test_empty_tags_are_left_out():
+    vcn = resource("oci_core_vcn.a", {"id": "a", "compartment_id": "c", "freeform_tags": {}})
+    assert (
+        "tags"
+        not in code_of(program_of(vcn, queue("aws_sqs_queue.a", tags={}, tags_all={})))["main.py"]
+    )
+
+
 PASSWORD = resource("random_password.db", {"id": "none", "result": "CANARY-1234"})
 SECRETS = {
     "marked": [function({"A": "CANARY"}, sensitive_attributes=marked("environment"))],

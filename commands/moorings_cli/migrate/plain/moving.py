@@ -34,7 +34,7 @@ class Move:
         """Each write is skipped if an interrupted run made it."""
         engine, settings = self._engine, SettingsFile(self._engine)
         resources, config = list(self._selection.resources.values()), settings.values()
-        with working(f"Reading {len(resources)} resources from the cloud"):
+        with working(f"Reading the plain resources, {len(resources)} in all, from the cloud"):
             readings = read_cloud(engine, resources, config)
         with working(f"Writing {self.package.folder}"):
             program = Program(self._selection, readings)
@@ -51,7 +51,7 @@ class Move:
         self.package.write(files)
         kept = {**program.assets.config, "package": self.package.name}
         settings.add({config_key(key): value for key, value in kept.items()})
-        with working(f"Storing {len(entries)} resources in the stack"):
+        with working("Storing them in the stack"):
             store(engine, entries, config)
         say(*_remarks(program))
         return program

@@ -200,7 +200,10 @@ def _leave_to_provider(
     if isinstance(live.get("tagsAll"), dict):
         inputs.pop("tags", None)
         tags = live["tagsAll"].items() - provider.default_tags.items()
-        inputs |= {"tags": dict(sorted(tags))} if tags else {}
+        inputs["tags"] = dict(sorted(tags))
+    for key in ("tags", "freeformTags"):
+        if inputs.get(key) == {}:
+            del inputs[key]
 
 
 def _as_declared(key: str, value: Any) -> Any:
