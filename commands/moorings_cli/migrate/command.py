@@ -61,7 +61,7 @@ def migrate(
     if any("=" not in answer for answer in answers or []):
         raise CouldNotRun("Write each answer as --set NAME=VALUE.")
     # All of a large state stays in use, so collecting garbage among it is wasted time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     migration = plan(
         terraform_state.read(source, source.name),
         module or [],
