@@ -13,7 +13,7 @@ from moorings_cli.migrate.plain.sdk import PACKAGES
 from moorings_cli.migrate.plain.selection import Selection
 from moorings_cli.migrate.recognised import RecognisedSystem
 from moorings_cli.migrate.systems import near_misses, recognise
-from moorings_cli.migrate.terraform_state import State, TerraformResource, without_keys
+from moorings_cli.migrate.terraform_state import State, TerraformResource
 
 Verdict = Literal["adopt", "move", "reference", "forget", "leave", "blocked"]
 
@@ -98,7 +98,7 @@ class _Decider:
         self._ceded = ChainMap(*(system.ceded for system in systems))
         self._hosts = [host for system in systems for host in system.hosts]
         self._released = {
-            without_keys(resource.address)
+            resource.block
             for resource in state.managed
             if self._releasing(resource)
             or any(resource in system.imports for system in systems)

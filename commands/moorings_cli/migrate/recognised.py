@@ -131,6 +131,10 @@ class RecognisedSystem:
         self.config |= {"aws:region": region, "aws:allowedAccountIds": [account]}
 
 
+def imports_of(systems: Iterable[RecognisedSystem]) -> dict[TerraformResource, Import]:
+    return {resource: child for system in systems for resource, child in system.imports.items()}
+
+
 class _Part(TerraformResource):
     """It is not in the state, and so gets no verdict."""
 

@@ -10,6 +10,7 @@ from moorings_cli.migrate.plain.moving import Move
 from moorings_cli.migrate.plan import Migration
 from moorings_cli.migrate.progress import say, working
 from moorings_cli.migrate.pulumi_state import has_stack, urn_prefix
+from moorings_cli.migrate.recognised import imports_of
 from moorings_cli.migrate.release import write_release
 from moorings_cli.migrate.stack_settings import SettingsFile
 from moorings_cli.shared.asking import confirm
@@ -83,9 +84,7 @@ def _import_and_check(
     if not has_stack(engine):
         engine.run("stack", "init", "--no-select")
     settings.write(unwritten, answers)
-    if imports := {
-        key: child for system in migration.systems for key, child in system.imports.items()
-    }:
+    if imports := imports_of(migration.systems):
         import_all(engine, imports)
     listed = move.carry_out().updates(urn_prefix(engine)) if move else {}
     return _check_preview(engine, config, listed)

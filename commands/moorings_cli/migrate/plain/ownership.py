@@ -66,11 +66,10 @@ def leave_to_standalone(resource: LiveResource, declared: Declaration, owners: O
             declared.notes.append(
                 f"Other resources add to `{key}`, so it is ignored, and counts only at creation."
             )
-        elif key in computed:
-            declared.inputs.pop(key, None)
         else:
             declared.inputs.pop(key, None)
-            declared.ignore_changes.append(key)
+            if key not in computed:
+                declared.ignore_changes.append(key)
 
 
 def _own_members(key: str, value: Any, others: list[LiveResource]) -> list[Any]:

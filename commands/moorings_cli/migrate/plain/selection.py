@@ -10,7 +10,7 @@ from moorings_cli.migrate.plain.layout import in_dependency_order
 from moorings_cli.migrate.plain.naming import Namespace, module_words, own_words, type_words
 from moorings_cli.migrate.plain.providers import Provider, providers_of
 from moorings_cli.migrate.plain.sdk import PACKAGES, ResourceClass, resource_class
-from moorings_cli.migrate.recognised import RecognisedSystem, tag_pins
+from moorings_cli.migrate.recognised import RecognisedSystem, imports_of, tag_pins
 from moorings_cli.migrate.terraform_state import State, TerraformResource
 from moorings_gate.terraform_reader.names import names_of
 
@@ -33,7 +33,7 @@ class Selection:
 
     def __init__(self, state: State, systems: Sequence[RecognisedSystem]) -> None:
         self.state = state
-        self.adopted = {key: child for system in systems for key, child in system.imports.items()}
+        self.adopted = imports_of(systems)
         movable = [
             resource for resource in state.managed if not resource.deposed and class_of(resource)
         ]
